@@ -69,7 +69,7 @@ comm:
 endif
 
 test-comm: $(COMM_SUITE)
-	@MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' SLOW='$(SLOW)' tests/comm/run.sh suite $^
+	@MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' SLOW='$(SLOW)' SHARE_GPU='$(SHARE_GPU)' tests/comm/run.sh suite $^
 
 test-comm-example: $(COMM_EXAMPLE)
 	@MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' tests/comm/run.sh example $^

@@ -1,5 +1,5 @@
-/* Runs every test on the CPU, on a stand-in for NCCL, and on CUDA where each rank has a GPU. Rank 0
- * prints the count. */
+/* Runs every test on the CPU, on a stand-in for NCCL, and on CUDA where each rank has a GPU or
+ * $SHARE_GPU is set. Rank 0 prints the count. */
 #include "harness.h"
 
 #include <signal.h>
@@ -83,20 +83,34 @@ static void run_or_abort(int index) {
     srunner_free(runner);
 }
 
+static bool is_set(const char *name) {
+    const char *value = getenv(name);
+    return value && *value;
+}
+
 /* `wanted` is what is missing, or null. */
 static void run_all(int has, const char *wanted) {
-    const char *slow = getenv("SLOW");
     if (rank == 0)
         printf("  %zu on %s: %s%s\n", size, engine(), wanted ? "skipped, for want of " : "running",
                wanted ? wanted : "");
     for (int i = 0; i < test_count; i++) {
-        if (((tests[i].needs & SLOW) != 0) != (slow && *slow))
+        if (((tests[i].needs & SLOW) != 0) != is_set("SLOW"))
             continue;
         const bool runs = !wanted && !(tests[i].needs & ~has);
         if (runs)
             run_or_abort(i);
         ++*(runs ? &passed : &skipped);
     }
+}
+
+/* NCCL refuses two ranks on one GPU of a host, so each names a host of its own, and they talk
+ * through the loopback interface. */
+static void pose_as_a_host(void) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "rank-%d", rank);
+    setenv("NCCL_HOSTID", name, false);
+    setenv("NCCL_NET", "Socket", false);
+    setenv("NCCL_SOCKET_IFNAME", "lo", false);
 }
 
 /* Only a missing device or a missing NCCL skips. Any other trouble fails the first test. */
@@ -106,6 +120,10 @@ static bool each_rank_has_a_gpu(void) {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &local);
     MPI_Comm_free(&machine);
+    if (is_set("SHARE_GPU")) {
+        pose_as_a_host();
+        local = 0;
+    }
     (void)snprintf(device, sizeof device, "cuda:%d", local);
     set_deadline("looking for a GPU");
     int present = cube_open(&client, device) != CUBE_ERROR_NO_DEVICE;
