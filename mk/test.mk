@@ -109,4 +109,5 @@ test-compile:
 	@CC='$(CC)' CLANG='$(CLANG)' NVCC='$(NVCC)' ONLY='$(ONLY)' tests/compile_fail/run.sh
 
 test-programs: all examples
-	@BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(MAKE)' SLOW='$(SLOW)' tests/programs/run.sh
+	@BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(MAKE)' PYTHON='$(PYTHON)' SLOW='$(SLOW)' \
+	    tests/programs/run.sh

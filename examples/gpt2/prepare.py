@@ -1,9 +1,11 @@
 """Turns a Hugging Face GPT-2 into a weights file, and prints that file and the prompt's tokens.
 
-It needs `pip install huggingface_hub numpy safetensors tokenizers`. gpt2.h has the file's layout.
+It needs `pip install huggingface_hub numpy safetensors tokenizers`.
+docs/interop.md has the file's layout.
 """
 
 import argparse
+import contextlib
 import hashlib
 import json
 import struct
@@ -30,20 +32,47 @@ SUPPORTED = {
 }
 
 
+@contextlib.contextmanager
+def loading(what: str) -> Iterator[None]:
+    """Names the part of the model that is at fault. tokenizers raises a bare Exception."""
+    try:
+        yield
+    except Exception as error:
+        raise ValueError(f"{what} does not load: {error}") from error
+
+
 def find_model(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     wanted = ["config.json", "tokenizer.json", "vocab.json", "merges.txt", "model*.safetensors"]
-    return Path(snapshot_download(name, allow_patterns=wanted))
+    with loading("it is no folder, and the hub's model of that name"):
+        return Path(snapshot_download(name, allow_patterns=wanted))
+
+
+def describe_tokeniser(folder: Path) -> str | None:
+    """The text of tokenizer.json, or its equivalent for a model that has the two older files."""
+    if (folder / "tokenizer.json").exists():
+        return (folder / "tokenizer.json").read_text(encoding="utf-8-sig")
+    if not (folder / "vocab.json").exists():
+        return None
+    lines = (folder / "merges.txt").read_text(encoding="utf-8-sig").splitlines()
+    model = {
+        "type": "BPE",
+        "vocab": json.loads((folder / "vocab.json").read_text(encoding="utf-8-sig")),
+        "merges": [line for line in lines if line and not line.startswith("#version")],
+    }
+    by_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+    return json.dumps({"version": "1.0", "model": model, "pre_tokenizer": by_bytes})
 
 
 def load_tokeniser(folder: Path) -> Any:
-    if (folder / "tokenizer.json").exists():
-        return tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    if (folder / "vocab.json").exists():
-        files = (str(folder / name) for name in ("vocab.json", "merges.txt"))
-        return tokenizers.ByteLevelBPETokenizer(*files)
-    return None
+    with loading("its tokeniser"):
+        description = describe_tokeniser(folder)
+        if description is None:
+            return None
+        tokeniser = tokenizers.Tokenizer.from_str(description)
+        # From 1.0 on, only a compiled tokeniser encodes. transformers installs an earlier version.
+        return tokeniser.compile() if hasattr(tokeniser, "compile") else tokeniser
 
 
 def token_bytes(tokeniser: Any, count: int) -> list[bytes]:
@@ -59,7 +88,9 @@ def token_bytes(tokeniser: Any, count: int) -> list[bytes]:
 def load_tensors(folder: Path) -> dict[str, Any]:
     tensors = {}
     for path in sorted(folder.glob("model*.safetensors")):
-        for name, stored in safetensors.deserialize(path.read_bytes()):
+        with loading(path.name):
+            contents = safetensors.deserialize(path.read_bytes())
+        for name, stored in contents:
             if stored["dtype"] == "BF16":
                 values = (numpy.frombuffer(stored["data"], "<u2").astype("<u4") << 16).view("<f4")
             elif stored["dtype"] in ("F16", "F32", "F64"):
@@ -81,7 +112,8 @@ def in_order(tensors: dict[str, Any], layers: int) -> Iterator[Any]:
 
 
 def write_weights(path: Path, folder: Path) -> None:
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8-sig"))
+    with loading("config.json"):
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8-sig"))
     for key, value in SUPPORTED.items():
         if config.get(key, value) != value:
             raise ValueError(f"its {key} is {config[key]}, and the example needs {value}")
@@ -107,7 +139,8 @@ def write_weights(path: Path, folder: Path) -> None:
 
 def weights_for(folder: Path, cache: Path) -> Path:
     """The name changes when any of the model's files does."""
-    files = sorted(each for each in folder.iterdir() if each.suffix in (".json", ".safetensors"))
+    kinds = (".json", ".txt", ".safetensors")
+    files = sorted(each for each in folder.iterdir() if each.suffix in kinds)
     stamps = [(str(each.resolve()), each.stat().st_mtime_ns) for each in files]
     path = cache / f"gpt2-{hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]}.bin"
     if not path.exists():
@@ -123,14 +156,19 @@ def main() -> None:
     parser.add_argument("--model", default="openai-community/gpt2", help="a name, or a folder")
     parser.add_argument("--cache", type=Path, default=Path("."), help="where the weights go")
     asked = parser.parse_args()
+    if not asked.prompt:
+        sys.exit("the prompt is empty")
+    if asked.prompt.encode(errors="replace").decode() != asked.prompt:
+        sys.exit("the prompt is not UTF-8")
     try:
         folder = find_model(asked.model)
-        weights, tokeniser = weights_for(folder, asked.cache), load_tokeniser(folder)
-        if not tokeniser or not asked.prompt:
-            raise ValueError("the prompt is empty" if tokeniser else "it has no tokenizer.json")
+        tokeniser = load_tokeniser(folder)
+        if not tokeniser:
+            raise ValueError("it has no tokenizer.json")
+        weights = weights_for(folder, asked.cache)
     except KeyError as error:
         sys.exit(f"{asked.model}: it has no {error}")
-    except (OSError, ValueError, safetensors.SafetensorError) as error:
+    except (OSError, ValueError) as error:
         sys.exit(f"{asked.model}: {error}")
     print(weights, *tokeniser.encode(asked.prompt).ids)
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses cube as a new user does: installs it, builds a program outside the checkout, and runs the
-# cube command and the examples. `make test-programs` gives it BUILD, CC, NVCC and MAKE.
+# cube command and the examples. `make test-programs` gives it BUILD, CC, NVCC, MAKE and PYTHON.
 set -uo pipefail
 cd "$(dirname "$0")/../.." || exit
 
@@ -9,6 +9,7 @@ build=$(realpath "${BUILD:-build}")
 read -ra cc <<<"${CC:-cc}"
 read -ra make <<<"${MAKE:-make}"
 nvcc=${NVCC:-}
+python=$("${PYTHON:-python3}" -c 'import sys; print(sys.executable)' 2>/dev/null)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 prefix=$scratch/prefix
