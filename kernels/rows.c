@@ -14,6 +14,13 @@ enum { CUBES_WANTED = 12, SHORTEST_STRETCH = 8 * ROW_CHUNK };
 
 enum { ROWS_FOR_COPIES = 2048 };
 
+/* Beside its row, a staged cube has shared memory of its own, and CUDA keeps some for each cube. */
+enum { OWN_SHARED = 1024, KEPT_SHARED = 1024 };
+
+typedef struct staging {
+    size_t units, resident;
+} staging;
+
 typedef struct job {
     uint32_t kind;
     double eps;
@@ -84,7 +91,10 @@ static bool lie_alike(cube_client *client, cube_tensor x, cube_tensor out, bool 
 }
 
 static cube_status launch_staged(cube_client *client, const cube_tensor *tensors, job work,
-                                 size_t bytes, bool copies) {
+                                 size_t bytes, bool copies, size_t most_shared) {
+    static const staging many = {STAGED_MANY}, few = {STAGED_FEW};
+    const size_t room = (most_shared + KEPT_SHARED) / (bytes + OWN_SHARED + KEPT_SHARED);
+    const staging how = room >= many.resident ? many : few;
     const cube_tensor out = tensors[OUT];
     const size_t width = 16 / cube_dtype_size(out.dtype);
     cube_tensor workspace = CUBE_NONE;
@@ -95,10 +105,10 @@ static cube_status launch_staged(cube_client *client, const cube_tensor *tensors
     if (status == CUBE_OK)
         status = spread(client, &work.bias, workspace, 1);
     if (status == CUBE_OK)
-        status =
-            cube_launch(client, cube_library_staged_rows, batch_grid(out, out.shape[2]), out,
-                        tensors[X], tensors[MEAN], tensors[RSTD], work.weight, work.bias, work.kind,
-                        work.eps, 1.0 / (double)out.shape[3], cube_shared_bytes(bytes));
+        status = cube_launch(client, cube_library_staged_rows, batch_grid(out, out.shape[2]), out,
+                             tensors[X], tensors[MEAN], tensors[RSTD], work.weight, work.bias,
+                             work.kind, work.eps, 1.0 / (double)out.shape[3],
+                             cube_shared_bytes(bytes), cube_config(how.units, how.resident));
     return after_freeing(client, workspace, status);
 }
 
@@ -117,17 +127,16 @@ static cube_status launch_rows(cube_client *client, const cube_tensor *tensors,
                 work->eps, 1.0 / (double)x.shape[3],
                 cube_config(tile->rows, tile->columns, tile->units, tile->resident, tile->needs));
 
-    /* Copies of the weights must stay under 1% of the input, and the kernel has shared memory of
-     * its own. */
+    /* Copies of the weights must stay under 1% of the input. */
     bool misaligned;
     const size_t bytes = x.shape[3] * cube_dtype_size(x.dtype) / 16 * 16;
     const bool alike = lie_alike(client, x, tensors[OUT], &misaligned);
     const bool copies =
         !(cube_is_none(work->weight) && cube_is_none(work->bias)) &&
         (misaligned || !is_packed(client, work->weight) || !is_packed(client, work->bias));
-    if (on_gpu && x.dtype != CUBE_F64 && alike && bytes + 1024 <= info.max_shared_bytes &&
+    if (on_gpu && x.dtype != CUBE_F64 && alike && bytes + OWN_SHARED <= info.max_shared_bytes &&
         (!copies || cube_elements(x) / x.shape[3] >= ROWS_FOR_COPIES))
-        return launch_staged(client, tensors, *work, bytes, copies);
+        return launch_staged(client, tensors, *work, bytes, copies, info.max_shared_bytes);
     return launch_long(client, tensors, work, info.processors);
 }
 

@@ -21,8 +21,11 @@ enum { SOFTMAX, LAYER_NORM, RMS_NORM };
 // clang-format on
 #define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
 
-/* On a GPU, a longer row is staged in shared memory if it fits. */
-enum { STAGED_UNITS = 512 };
+/* On a GPU, a longer row is staged in shared memory if it fits. More cubes on a multiprocessor
+ * overlap their loads and stores better, so there are as many as their rows leave room for:
+ * (units, cubes on a multiprocessor). */
+#define STAGED_MANY 256, 4
+#define STAGED_FEW 512, 2
 
 #define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
 

@@ -9,10 +9,11 @@
 #include "rows.h"
 
 #define CUBE_TYPES f16, bf16, f32
+#define CUBE_CONFIGS (STAGED_MANY), (STAGED_FEW)
 #include CUBE_GENERIC_BEGIN
 
 #define LANES cube_vec_width(T)
-#define STEP (STAGED_UNITS * LANES)
+#define STEP (cube_const(0) * LANES)
 #define Raw cube_vec(cube_bits(T), LANES)
 #define EACH_VECTOR(at) for (u32 at = UNIT_POS * LANES; at < body; at += STEP)
 #define POWER(v) cube_fast_exp2(((v)-top) * (f32)LOG2_E)
@@ -20,16 +21,21 @@
 cube_kernel(cube_library_staged_rows, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
             cube_out(f32, rstd, 4), cube_in(T, weight, 2), cube_in(T, bias, 2),
             cube_scalar(u32, kind), cube_scalar(f32, eps), cube_scalar(f32, share),
-            cube_units(STAGED_UNITS), cube_resident(2), cube_needs(CUBE_FEATURE_GPU),
+            cube_units(cube_const(0)), cube_resident(cube_const(1)), cube_needs(CUBE_FEATURE_GPU),
             cube_unchecked) {
     enum { BATCH = 4, WEIGHT_BATCH = 2 };
     cube_shared_dynamic(T, staged);
     cube_assert(cube_stride(x, 3) == 1 && cube_stride(out, 3) == 1);
     const cube_view(T) from = ROW_OF(x, CUBE_POS_X);
     const cube_view_mut(T) to = ROW_OF(out, CUBE_POS_X);
-    cube_prefetch(from);
-
     const u32 columns = (u32)cube_len(from);
+
+    /* Softmax of a long row is quicker with every copy under way at once. The norms are quicker if
+     * they sum the row on its way in. */
+    const bool at_once = kind == SOFTMAX && columns >= 2 * BATCH * STEP;
+    if (!at_once)
+        cube_prefetch(from);
+
     const u32 lead = cube_misalignment(from);
     const u32 head = (LANES - lead) % LANES;
     const u32 body = (columns - head) / LANES * LANES;
@@ -39,7 +45,15 @@ cube_kernel(cube_library_staged_rows, cube_out(T, out, 4), cube_in(T, x, 4), cub
     f32 top = loose;
     cube_vec(f32, 2) sums = cube_vec_splat(f32, 2, loose);
     sums[1] *= loose;
-    for (u32 at = UNIT_POS * LANES; at < body; at += BATCH * STEP) {
+    if (at_once) {
+        EACH_VECTOR(at)
+            cube_async_copy(staged, cube_at(at), from, cube_at(head + at));
+        cube_async_commit();
+        cube_async_wait(0);
+        EACH_VECTOR(at)
+            top = cube_max(top, cube_vec_max(cube_load_vec(staged, at, LANES)));
+    }
+    for (u32 at = UNIT_POS * LANES; at < body && !at_once; at += BATCH * STEP) {
         Raw raw[BATCH];
         cube_unroll
         for (u32 k = 0; k < BATCH; k++)

@@ -55,7 +55,7 @@ static void row(const char *name, kind wanted, void (*run)(void)) {
 }
 
 BENCHMARK(gpu_rows, "cuda") {
-    for (const size_t columns : {1024, 4096, 32768, 50257}) {
+    for (const size_t columns : {1024, 4096, 12288, 32768, 50257}) {
         set_up(CUBE_BF16, columns);
         row("softmax", SOFTMAX, [] { CUBE_CHECK(cube_softmax(client, y, x)); });
         row("layer norm", LAYER_NORM,

@@ -48,14 +48,17 @@ static inline trial alike_trial(cube_dtype dtype, size_t rows, size_t columns, f
 }
 
 /* Rows past the widest tile are staged in shared memory if x and out are aligned alike. Misaligned
- * ones with weights are staged only by the thousand. */
+ * ones with weights are staged only by the thousand. Rows past a quarter of shared memory get more
+ * units. */
 static inline void try_staged_rows(row_check *check) {
     static const size_t lengths[] = {8193, 8200, 12291, 16384, 16392, 20487};
     for (size_t i = 0; i < by_backend(6, 2, 36); i++)
         check(alike_trial(random_dtype(CUBE_F16, CUBE_F32), by_backend(3, 2, 9),
                           lengths[i % LENGTH(lengths)], spread));
+    for (cube_dtype dtype = CUBE_F16; dtype <= CUBE_F32; dtype++)
+        check(alike_trial(dtype, by_backend(1, 1, 9), 65552 / cube_dtype_size(dtype), spread));
     for (size_t i = 0; i < by_backend(0, 0, 2); i++)
-        check(alike_trial(i ? CUBE_BF16 : CUBE_F32, 2049, 8195, spread));
+        check(alike_trial(i ? CUBE_BF16 : CUBE_F32, 2049, i ? 8195 : 16387, spread));
 }
 
 /* Long rows are split if they are few and over 16384 columns. f64 rows always count as long. */
