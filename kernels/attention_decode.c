@@ -49,7 +49,7 @@ cube_status cube_library_attention_decode(cube_client *client, const attention *
     uint32_t processors;
     if (cube_library_on_gpu(client, &processors))
         return launch_on_gpu(client, work, processors);
-    if (work->q.dtype != CUBE_F32 || work->q.shape[3] > WIDEST_CPU_HEAD)
+    if (work->q.shape[3] > WIDEST_CPU_HEAD)
         return CUBE_ERROR_UNSUPPORTED;
     return cube_launch(client, cube_library_decode_cpu, batch_grid(work->q, work->q.shape[2]),
                        work->out, work->q, work->k, work->v, binary_scale(work), work->causal);

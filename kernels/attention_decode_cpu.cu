@@ -1,14 +1,17 @@
-/* Attention of a few queries of f32 on a CPU. A cube is one unit, and takes one query of one head.
+/* Attention of a few queries on a CPU. A cube is one unit, and takes one query of one head.
  * The views and the scale are those of attention_decode.cu, with any strides. */
 #include "attention_decode.h"
 
-cube_kernel(cube_library_decode_cpu, cube_out(f32, out, 4), cube_in(f32, q, 4), cube_in(f32, k, 4),
-            cube_in(f32, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal), cube_units(1),
+#define CUBE_TYPES f16, bf16, f32
+#include CUBE_GENERIC_BEGIN
+
+cube_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4), cube_in(T, k, 4),
+            cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal), cube_units(1),
             cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { LANES = 8, BATCH = 8 };
     const usize head = CUBE_POS_Y / (cube_extent(q, 1) / cube_extent(k, 1));
-    const cube_view(f32, 2) keys = cube_row(cube_row(k, CUBE_POS_Z), head);
-    const cube_view(f32, 2) values = cube_row(cube_row(v, CUBE_POS_Z), head);
+    const cube_view(T, 2) keys = cube_row(cube_row(k, CUBE_POS_Z), head);
+    const cube_view(T, 2) values = cube_row(cube_row(v, CUBE_POS_Z), head);
     const usize hidden = causal ? cube_extent(q, 2) - 1 - CUBE_POS_X : 0;
     const usize visible = cube_extent(keys, 0) - cube_min(hidden, cube_extent(keys, 0));
     const usize vectors = cube_div_ceil(cube_extent(q, 3), (usize)LANES);
@@ -48,3 +51,5 @@ cube_kernel(cube_library_decode_cpu, cube_out(f32, out, 4), cube_in(f32, q, 4), 
         cube_store_vec_clip(MATRIX_OF(out), CUBE_POS_X, at * LANES,
                             sums[at] / (total == 0 ? 1 : total));
 }
+
+#include CUBE_GENERIC_END

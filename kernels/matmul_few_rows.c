@@ -115,16 +115,19 @@ static cube_status launch_on_cpu(cube_client *client, const product *work, size_
     const few_rows_epilogue epilogue = epilogue_of(work);
     const cube_tensor b = work->b;
     const size_t n = b.shape[3];
-    if (b.dtype != CUBE_F32)
+    /* Each row widens b again, which tiles do once. */
+    if (b.dtype != CUBE_F32 && work->a.shape[2] > 1)
         return CUBE_ERROR_UNSUPPORTED;
+    const bool packed =
+        cube_library_in_vectors(client, b, 2) && cube_library_in_vectors(client, work->a, 3);
     if (b.strides[2] < b.strides[3] || n == 1)
         return cube_launch(client, cube_library_few_rows_cpu_dots,
-                           batch_grid(b, cube_div_ceil(n, DOT_COLUMNS)), work->out, work->bias,
-                           cube_by_value(epilogue), work->a, cube_transpose(b, 2, 3));
+                           batch_grid(b, cube_div_ceil(n, DOT_COLUMNS)), RESULT_ARGUMENTS(work),
+                           work->a, cube_transpose(b, 2, 3), packed ? b.shape[2] : 0);
     const size_t owned = cube_min(cube_div_ceil(n, 64 * processors) * 64, CPU_STRIP);
     return cube_launch(client, cube_library_few_rows_cpu_strips,
-                       batch_grid(b, cube_div_ceil(n, owned)), work->out, work->bias,
-                       cube_by_value(epilogue), work->a, b, owned);
+                       batch_grid(b, cube_div_ceil(n, owned)), RESULT_ARGUMENTS(work), work->a, b,
+                       owned);
 }
 
 cube_status cube_library_matmul_few_rows(cube_client *client, const product *work) {

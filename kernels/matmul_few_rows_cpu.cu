@@ -1,47 +1,54 @@
-/* Products of few rows of f32 on a CPU, where a cube is one unit and needs no barrier. Each piece
+/* Products of few rows on a CPU, where a cube is one unit and needs no barrier. Each piece
  * of b stays in the cache while the rows of a go by. a: [z, y, m, k]. */
 #include "matmul_few_rows.h"
 
+#define CUBE_TYPES f16, bf16, f32
+#include CUBE_GENERIC_BEGIN
+
+#include "matmul_few_rows_result.h"
+
 #define LANES 8
 #define Lanes cube_vec(f32, LANES)
+#define COLUMN(i) (CUBE_POS_X + (i)*CUBE_COUNT_X)
 
-cube_fn void store_result(cube_view_mut(f32, 2) out, cube_view(f32) bias,
-                          few_rows_epilogue epilogue, usize row, usize column, f32 sum) {
-    const f32 old = epilogue.accumulate ? cube_load(out, row, column) : 0;
-    cube_store(out, row, column, finished(epilogue, sum, cube_load_or(bias, column, 0) + old));
-}
-
-/* b: [z, y, n, k]. A cube's columns lie far apart, so that a run of cubes reads long streams. */
-cube_kernel(cube_library_few_rows_cpu_dots, cube_out(f32, out, 4), cube_in(f32, bias, 1),
-            cube_value(few_rows_epilogue, epilogue), cube_in(f32, a, 4), cube_in(f32, b, 4),
-            cube_units(1), cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
-    const cube_view(f32, 2) rows = MATRIX_OF(a);
-    const cube_view(f32, 2) columns = MATRIX_OF(b);
+/* b: [z, y, n, k]. A cube's columns lie far apart, so that a run of cubes reads long streams. The
+ * first `packed` terms of both operands lie in aligned vectors. */
+cube_kernel(cube_library_few_rows_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+            cube_scalar(usize, packed), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
+            cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
+    cube_assert(!packed || (cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1));
+    const cube_view(T, 2) rows = MATRIX_OF(a);
+    const cube_view(T, 2) columns = MATRIX_OF(b);
+    const usize last = cube_extent(columns, 0) - 1;
     for (usize row = 0; row < cube_extent(rows, 0); row++) {
         Lanes sums[DOT_COLUMNS];
         for (u32 i = 0; i < DOT_COLUMNS; i++)
             sums[i] = cube_vec_splat(f32, LANES, 0);
-        for (usize at = 0; at < cube_extent(rows, 1); at += LANES) {
+        usize at = 0;
+        for (; at + LANES <= packed; at += LANES) {
+            const Lanes left = cube_load_vec(rows, row, at, LANES);
+            cube_unroll
+            for (u32 i = 0; i < DOT_COLUMNS; i++)
+                sums[i] += left * cube_load_vec(columns, cube_min(COLUMN(i), last), at, LANES);
+        }
+        for (; at < cube_extent(rows, 1); at += LANES) {
             const Lanes left = cube_load_vec_or(rows, row, at, LANES, 0);
             cube_unroll
             for (u32 i = 0; i < DOT_COLUMNS; i++)
-                sums[i] +=
-                    left * cube_load_vec_or(columns, CUBE_POS_X + i * CUBE_COUNT_X, at, LANES, 0);
+                sums[i] += left * cube_load_vec_or(columns, COLUMN(i), at, LANES, 0);
         }
-        for (usize i = 0, column = CUBE_POS_X; column < cube_extent(columns, 0);
-             i++, column += CUBE_COUNT_X)
-            store_result(MATRIX_OF(out), bias, epilogue, row, column, cube_vec_sum(sums[i]));
+        for (usize i = 0; COLUMN(i) <= last; i++)
+            STORE_RESULT(row, COLUMN(i), cube_vec_sum(sums[i]));
     }
 }
 
 /* b: [z, y, k, n]. A cube takes `owned` columns. */
-cube_kernel(cube_library_few_rows_cpu_strips, cube_out(f32, out, 4), cube_in(f32, bias, 1),
-            cube_value(few_rows_epilogue, epilogue), cube_in(f32, a, 4), cube_in(f32, b, 4),
+cube_kernel(cube_library_few_rows_cpu_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(usize, owned), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
             cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { DEPTH = 4 };
-    const cube_view(f32, 2) left = MATRIX_OF(a);
-    const cube_view(f32, 2) right = MATRIX_OF(b);
+    const cube_view(T, 2) left = MATRIX_OF(a);
+    const cube_view(T, 2) right = MATRIX_OF(b);
     const usize m = cube_extent(left, 0);
     const usize first = CUBE_POS_X * owned;
     const usize count = cube_min(cube_extent(right, 1) - first, owned);
@@ -66,6 +73,7 @@ cube_kernel(cube_library_few_rows_cpu_strips, cube_out(f32, out, 4), cube_in(f32
     }
     for (usize row = 0; row < m; row++)
         for (usize i = 0; i < count; i++)
-            store_result(MATRIX_OF(out), bias, epilogue, row, first + i,
-                         sums[row][i / LANES][i % LANES]);
+            STORE_RESULT(row, first + i, sums[row][i / LANES][i % LANES]);
 }
+
+#include CUBE_GENERIC_END
