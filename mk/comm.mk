@@ -35,7 +35,8 @@ COMM_UNREADABLE := $(if $(HAS_MPI),$(if $(HAS_NCCL),,src/comm/nccl.c tests/comm/
 ifneq ($(HAS_MPI),)
 LIBRARIES += libcube-comm
 COMM_SETTINGS := $(BUILD)/comm-settings
-$(call remember,$(COMM_SETTINGS),$(MPI_FLAGS) $(MPI_LIBS) $(NCCL_FLAGS) $(HAS_NCCL))
+COMM_SETTINGS_NOW := $(MPI_FLAGS) $(MPI_LIBS) $(NCCL_FLAGS) $(HAS_NCCL)
+$(call remember,$(COMM_SETTINGS),COMM_SETTINGS_NOW)
 
 comm: $(COMM) $(COMM:.a=.so)
 examples: $(COMM_EXAMPLE)

@@ -40,6 +40,7 @@ DIST := $(BUILD)/cube-$(VERSION).tar.gz
 DIST_FILES := .ci .clang-format .clang-tidy .gitignore CMakeLists.txt Makefile README.md pyproject.toml \
     bench cmake docs examples include kernels mk src tests
 dist:
+	@mkdir -p $(BUILD)
 	@tar --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \
 	    --transform='s|^|cube-$(VERSION)/|' -czf $(DIST) $(DIST_FILES)
 	@echo '  $(DIST)'

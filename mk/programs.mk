@@ -42,5 +42,6 @@ bench: $(BUILD)/bench/bench $(BUILD)/bench/simulator $(KERNELS:.a=.so)
 
 # The output of a whole run goes through a file, so that a run which fails leaves the chart as it was.
 chart:
+	@mkdir -p $(BUILD)
 	@$(MAKE) --no-print-directory bench ONLY= >$(BUILD)/bench.txt
 	@awk -f bench/chart.awk $(BUILD)/bench.txt >$(BUILD)/performance.svg && mv $(BUILD)/performance.svg docs

@@ -40,13 +40,19 @@ COMPILE_KERNEL = $(CC) $(CFLAGS) $(AS_C)
 LINK_KERNELS = $(CC) $(CFLAGS) $(LDFLAGS)
 endif
 
-# $(call remember,file,text) touches the file only if the text is new.
-remember = $(shell mkdir -p $(BUILD); echo '$(2)' | cmp -s - $(1) || echo '$(2)' >$(1))
+# $(call remember,file,variable) is a rule for a file that is out of date if it does not hold the
+# variable's value. So a dry run, or a target that compiles nothing, leaves it alone.
+remember = $(eval $(call remembering,$(1),$$($(2))))
+define remembering
+.PHONY: $$(shell echo '$(2)' | cmp -s - $(1) || echo $(1))
+$(1):
+	@mkdir -p $$(@D); echo '$(2)' >$$@
+endef
 
 # Everything is rebuilt when the toolchain changes.
 SETTINGS := $(BUILD)/settings
 SETTINGS_NOW := $(CC) $(CFLAGS) $(NVCC) $(CUDA_ARCH) $(KERNEL_ARCH) $(GPU_PRESENT)
-$(call remember,$(SETTINGS),$(SETTINGS_NOW))
+$(call remember,$(SETTINGS),SETTINGS_NOW)
 
 # Starts a recipe: one short line, or with V=1 the whole command.
 STEP = @mkdir -p $(@D); $(if $(V),set -x,echo '  $@');

@@ -1,7 +1,8 @@
 /* c[M, N] = a[M, K] x b[K, N], split along K: each rank holds some columns of a and the same rows
- * of b, and an all-reduce adds the ranks' products. Run it with `mpirun -n 3`. */
+ * of b, and an all-reduce adds the ranks' products. Run it with `mpirun -n 2`. */
 #include <cube/comm.h>
 #include <cube/kernels.h>
+#include <string.h>
 
 enum { M = 192, N = 160, K = 1000 };
 
@@ -16,12 +17,26 @@ static f32 b_at(size_t k, size_t column) {
     return (f32)((k + column * column) % 11) - 5;
 }
 
-/* A GPU for each rank if every machine has enough, and else the CPU. */
+/* The device of CUBE_DEVICE or the simulator, where either is asked for. */
+static const char *asked_device(void) {
+#ifdef CUBE_SIM
+    return "sim";
+#else
+    const char *name = getenv("CUBE_DEVICE");
+    return name && *name && strcmp(name, "cuda") != 0 ? name : NULL;
+#endif
+}
+
+/* Otherwise a GPU for each rank if every machine has enough, and else the CPU. */
 static cube_client *open_device(void) {
     MPI_Comm machine;
     int local_rank;
     char device[32];
     cube_client *client;
+    if (asked_device()) {
+        CUBE_CHECK(cube_open(&client, asked_device()));
+        return client;
+    }
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &local_rank);
     MPI_Comm_free(&machine);

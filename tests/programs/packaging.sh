@@ -48,7 +48,10 @@ not_found() {
 links_comm() {
     local comm_flags
     read -ra comm_flags < <(pkg-config --cflags --libs cube-comm cube)
-    "${cc[@]}" "$checkout/examples/comm/matmul.c" "${comm_flags[@]}"
+    "${cc[@]}" "$checkout/examples/comm/matmul.c" "${comm_flags[@]}" || return
+    read -ra comm_flags < <(pkg-config --cflags --libs cube-comm cube-sim)
+    "${cc[@]}" -O2 "$checkout/examples/comm/matmul.c" "${comm_flags[@]}" &&
+        RANKS=2 prints 'on sim, ranks: 2, verified' "$checkout/tests/comm/run.sh" example "$PWD/a.out"
 }
 
 unpacks() {
@@ -63,6 +66,15 @@ tarball_is_whole() {
 
 tarball_runs() {
     prints 'f64.*GB/s' env -u MAKEFLAGS -u MAKELEVEL make -C "cube-$version" run BUILD=build "${quick[@]}"
+}
+
+# Only a build with other settings rebuilds, and it does so once.
+keeps_its_build() {
+    local object=build/lib/objects/host/error.o
+    local there=(env -u MAKEFLAGS -u MAKELEVEL make -s -C "cube-$version" BUILD=build "${quick[@]}")
+    "${there[@]}" CFLAGS=-O1 dist uninstall PREFIX="$scratch/none" && "${there[@]}" CFLAGS=-O1 -n run &&
+        "${there[@]}" -q $object && prints error.o "${there[@]}" CFLAGS=-O1 $object &&
+        "${there[@]}" CFLAGS=-O1 -q $object && ! "${there[@]}" CFLAGS=-O1 -q ${object/error/client}
 }
 
 # The kernel library takes minutes to build, so only SLOW=1 links it.
@@ -92,9 +104,10 @@ check_with "${cmake:+$nvcc}" 'find_package with CUDA' found_with_cuda
 check_with "${cmake:+$mpi}" 'find_package with comm' found_with_comm
 check_with cmake 'find_package of a later version' not_found "version: $version" -DWANTED=99
 check_with cmake 'find_package of an unknown component' not_found "no component 'gui'" -DCOMPONENTS=gui
-check_with "$mpi" 'cube-comm.pc' links_comm
+check_with "$mpi" 'cube-comm.pc, also in the simulator' links_comm
 check 'make dist' unpacks
 check_with git 'the tarball has every file' tarball_is_whole
 check 'the quick start from the tarball' tarball_runs
+check 'other settings' keeps_its_build
 check_with "${cmake:+git}" 'the quick start through FetchContent' fetches
 check 'make uninstall' uninstalls
