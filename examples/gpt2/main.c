@@ -38,8 +38,9 @@ static cube_status read_number(size_t *number, const char *what, const char *wor
 static cube_status read_options(int count, char **words) {
     for (int letter; (letter = getopt(count, words, "n:t:l:r:i")) != -1;) {
         if (letter == 'n' || letter == 'r')
-            CUBE_TRY(read_number(letter == 'n' ? &asked.count : &asked.runs, "a count", optarg,
-                                 INT32_MAX));
+            CUBE_TRY(read_number(letter == 'n' ? &asked.count : &asked.runs,
+                                 letter == 'n' ? "the count of tokens" : "the count of runs",
+                                 optarg, INT32_MAX));
         else if (letter == 't' || letter == 'l')
             *(letter == 't' ? &asked.dtype : &asked.logits) = optarg;
         else if (letter == 'i')
@@ -99,8 +100,9 @@ static cube_status generate(const gpt2 *model, size_t prompt) {
     }
     printf("\n");
     (void)fflush(stdout);
-    (void)fprintf(stderr, "a prompt of %zu in %.3f ms, then %.1f tokens a second\n", prompt,
-                  1e3 * (first - start), made > 1 ? (double)(made - 1) / (now() - first) : 0);
+    if (made > 0)
+        (void)fprintf(stderr, "a prompt of %zu in %.3f ms, then %.1f tokens a second\n", prompt,
+                      1e3 * (first - start), made > 1 ? (double)(made - 1) / (now() - first) : 0);
     return CUBE_OK;
 }
 

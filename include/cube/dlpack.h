@@ -12,15 +12,15 @@
 /* Borrows the memory, as cube_wrap does. */
 static inline cube_status cube_wrap_dlpack(cube_client *client, cube_tensor *tensor,
                                            const DLTensor *given) {
-    return cube__import(client, tensor, given, NULL, NULL, NULL);
+    return cube__dl_within(__func__, cube__import(client, tensor, given, NULL, NULL, NULL));
 }
 
 /* Takes the tensor over, as cube_adopt does, and waits on the device for the work on `stream`,
  * which may be NULL. On failure it is still the caller's. */
 static inline cube_status cube_from_dlpack(cube_client *client, cube_tensor *tensor,
                                            DLManagedTensor *given, void *stream) {
-    return cube__import(client, tensor, given ? &given->dl_tensor : NULL, stream,
-                        cube__delete_managed, given);
+    return cube__dl_within(__func__, cube__import(client, tensor, given ? &given->dl_tensor : NULL,
+                                                  stream, cube__delete_managed, given));
 }
 
 /* Lends any view to a consumer that works on `stream`, as cube_lend does, until its deleter runs.
@@ -29,9 +29,9 @@ static inline cube_status cube_to_dlpack(cube_client *client, DLManagedTensor **
                                          cube_tensor tensor, void *stream) {
     if (cube_is_read_only(tensor) && made) {
         *made = NULL;
-        return cube_fail(
-            CUBE_ERROR_INVALID,
-            "cube_to_dlpack: the tensor is read-only, which only cube_to_dlpack_versioned can say");
+        return cube_fail(CUBE_ERROR_INVALID,
+                         "cube_to_dlpack: the tensor is read-only, which only "
+                         "cube_to_dlpack_versioned can say; that needs DLPack 1.0");
     }
     CUBE__EXPORT_AS(DLManagedTensor, cube__end_managed);
     return CUBE_OK;
@@ -46,11 +46,11 @@ static inline cube_status cube_from_dlpack_versioned(cube_client *client, cube_t
     const cube_status status = cube__import(client, tensor, known ? &given->dl_tensor : NULL,
                                             stream, cube__delete_versioned, given);
     if (given && !known)
-        return cube_fail(CUBE_ERROR_UNSUPPORTED, "DLPack: the tensor has version %u, not %d",
+        return cube_fail(CUBE_ERROR_UNSUPPORTED, "%s: the tensor has version %u, not %d", __func__,
                          given->version.major, DLPACK_MAJOR_VERSION);
     if (status == CUBE_OK && given->flags & DLPACK_FLAG_BITMASK_READ_ONLY)
         *tensor = cube_read_only(*tensor);
-    return status;
+    return cube__dl_within(__func__, status);
 }
 
 static inline cube_status cube_to_dlpack_versioned(cube_client *client,

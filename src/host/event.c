@@ -90,8 +90,8 @@ cube_status cube_event_seconds(cube_client *client, double *seconds, cube_event 
     if (!seconds)
         return FAIL(CUBE_ERROR_INVALID, "cube_event_seconds: the place for the time is NULL");
     *seconds = 0;
-    TRY(reach(client, __func__, start, true, &from));
-    TRY(reach(client, __func__, end, true, &to));
+    TRY(reach(client, "cube_event_seconds, for 'start'", start, true, &from));
+    TRY(reach(client, "cube_event_seconds, for 'end'", end, true, &to));
     TRY(cube__lock(client, __func__));
     return cube__unlock(client, __func__,
                         client->backend->queue->between(client, from, to, seconds));

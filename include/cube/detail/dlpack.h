@@ -9,6 +9,11 @@
 /* Numbers of the standard that its older headers do not name. */
 enum { CUBE__DL_BOOL = 6, CUBE__DL_E4M3 = 10, CUBE__DL_E5M2 = 12, CUBE__DL_MANAGED = 13 };
 
+/* Starts the message of a failure with the name of the call. */
+static inline cube_status cube__dl_within(const char *call, cube_status status) {
+    return status == CUBE_OK ? status : cube_fail(status, "%s: %s", call, cube_last_error());
+}
+
 static inline uint8_t cube__dl_code(cube_dtype dtype) {
     return (uint8_t)(dtype <= CUBE_I64    ? (int)kDLInt
                      : dtype <= CUBE_U64  ? (int)kDLUInt
@@ -38,7 +43,7 @@ static inline cube_status cube__check_dl_device(cube_client *client, DLDevice gi
          (given.device_type == kDLCPU || given.device_id == ours.device_id)))
         return status;
     return cube_fail(CUBE_ERROR_INVALID,
-                     "DLPack: the tensor is on %s (device type %d, id %d), but the client is on %s "
+                     "the tensor is on %s (device type %d, id %d), but the client is on %s "
                      "(id %d)",
                      given.device_type == kDLCPU    ? "the CPU"
                      : given.device_type == kDLCUDA ? "a GPU"
@@ -50,9 +55,9 @@ static inline cube_status cube__check_dl_device(cube_client *client, DLDevice gi
 static inline cube_status cube__read_dl(const DLTensor *given, cube_dtype *dtype, cube_shape *shape,
                                         size_t *strides) {
     if (!given || (given->ndim > 0 && !given->shape))
-        return cube_fail(CUBE_ERROR_INVALID, "DLPack: the tensor or its shape is NULL");
+        return cube_fail(CUBE_ERROR_INVALID, "the tensor or its shape is NULL");
     if (given->ndim < 0 || given->ndim > CUBE_MAX_RANK)
-        return cube_fail(CUBE_ERROR_LIMIT, "DLPack: the tensor has rank %d, and the limit is %d",
+        return cube_fail(CUBE_ERROR_LIMIT, "the tensor has rank %d, and the limit is %d",
                          given->ndim, CUBE_MAX_RANK);
     shape->rank = (size_t)given->ndim;
     for (int axis = 0; axis < given->ndim; axis++) {
@@ -65,7 +70,7 @@ static inline cube_status cube__read_dl(const DLTensor *given, cube_dtype *dtype
             given->dtype.bits == 8 * cube_dtype_size(*dtype))
             return CUBE_OK;
     }
-    return cube_fail(CUBE_ERROR_UNSUPPORTED, "DLPack: no dtype has code %d, %d bits and %d lanes",
+    return cube_fail(CUBE_ERROR_UNSUPPORTED, "no dtype has code %d, %d bits and %d lanes",
                      given->dtype.code, given->dtype.bits, given->dtype.lanes);
 }
 
@@ -103,7 +108,7 @@ static inline cube_status cube__write_dl(cube_client *client, DLTensor *made, cu
     if (status != CUBE_OK)
         return status;
     if (tensor.dtype == CUBE_NO_DTYPE || tensor.dtype > CUBE_E5M2)
-        return cube_fail(CUBE_ERROR_UNSUPPORTED, "DLPack: a tensor that it carries holds numbers");
+        return cube_fail(CUBE_ERROR_UNSUPPORTED, "DLPack carries only tensors of numbers");
     (void)cube__dl_device(client, &made->device);
     made->ndim = (int)tensor.rank;
     made->dtype.code = cube__dl_code(tensor.dtype);
@@ -121,16 +126,16 @@ static inline cube_status cube__write_dl(cube_client *client, DLTensor *made, cu
 /* The body of an export, on its parameters. It returns on failure. */
 #define CUBE__EXPORT_AS(Managed, end) \
     if (!made) \
-        return cube_fail(CUBE_ERROR_INVALID, "DLPack: the place for the tensor is NULL"); \
+        return cube_fail(CUBE_ERROR_INVALID, "%s: the place for the tensor is NULL", __func__); \
     Managed *managed = (Managed *)calloc(1, sizeof(Managed) + sizeof(cube__dl_tail)); \
     *made = NULL; \
     if (!managed) \
-        return cube_fail(CUBE_ERROR_MEMORY, "DLPack: the host is out of memory"); \
+        return cube_fail(CUBE_ERROR_MEMORY, "%s: the host is out of memory", __func__); \
     cube__dl_tail *tail = (cube__dl_tail *)(void *)(managed + 1); \
     const cube_status status = cube__write_dl(client, &managed->dl_tensor, tail, tensor, stream); \
     if (status != CUBE_OK) { \
         free(managed); \
-        return status; \
+        return cube__dl_within(__func__, status); \
     } \
     managed->manager_ctx = tail->loan; \
     managed->deleter = end; \

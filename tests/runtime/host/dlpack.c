@@ -49,7 +49,8 @@ TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
     do { \
         DLManagedTensor spoilt = sound; \
         spoilt.dl_tensor.change; \
-        FAILS(status, cube_from_dlpack(client, &made, &spoilt, NULL), words); \
+        FAILS(status, cube_from_dlpack(client, &made, &spoilt, NULL), \
+              "cube_from_dlpack: ", words); \
     } while (0)
     REFUSED(ndim = 9, CUBE_ERROR_LIMIT, "rank 9");
     REFUSED(dtype.lanes = 4, CUBE_ERROR_UNSUPPORTED, "4 lanes");
@@ -67,7 +68,8 @@ TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
     OK(cube_wait(client));
     ck_assert_int_eq(deletions, 1);
     exported->deleter(exported);
-    FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &exported, made, NULL), "stale");
+    FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &exported, made, NULL),
+          "cube_to_dlpack: ", "stale");
 }
 #endif
 

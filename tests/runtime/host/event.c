@@ -9,6 +9,8 @@ TEST(events_keep_their_order_in_time) {
     OK(cube_event_create(client, &end));
     FAILS(CUBE_ERROR_INVALID, cube_event_wait(client, start), "never recorded");
     OK(cube_event_record(client, start));
+    FAILS(CUBE_ERROR_INVALID, cube_event_seconds(client, &seconds, start, end), "'end'", "never");
+    FAILS(CUBE_ERROR_INVALID, cube_event_seconds(client, &seconds, end, start), "'start'", "never");
     OK(SET_LATE(client, y));
     OK(cube_event_record(client, end));
     OK(cube_event_seconds(client, &seconds, start, end));
