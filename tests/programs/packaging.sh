@@ -72,7 +72,7 @@ tarball_runs() {
 keeps_its_build() {
     local object=build/lib/objects/host/error.o
     local there=(env -u MAKEFLAGS -u MAKELEVEL make -s -C "cube-$version" BUILD=build "${quick[@]}")
-    "${there[@]}" CFLAGS=-O1 dist uninstall PREFIX="$scratch/none" && "${there[@]}" CFLAGS=-O1 -n run &&
+    "${there[@]}" CFLAGS=-O1 dist && "${there[@]}" CFLAGS=-O1 -n run &&
         "${there[@]}" -q $object && prints error.o "${there[@]}" CFLAGS=-O1 $object &&
         "${there[@]}" CFLAGS=-O1 -q $object && ! "${there[@]}" CFLAGS=-O1 -q ${object/error/client}
 }

@@ -82,6 +82,7 @@ static cube_status cuda_open(cube_client *client, int ordinal, const cube_client
     if (!device)
         return cube__out_of_memory();
     device->ordinal = ordinal;
+    device->alone = count == 1;
     return ON_DEVICE(client, set_up(client, desc->stream));
 }
 

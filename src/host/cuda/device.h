@@ -17,6 +17,7 @@ typedef struct loaded_kernel {
 
 typedef struct cuda_device {
     int ordinal;
+    bool alone; /* the process sees no other GPU, so this one is always current */
     bool owns_stream;
     cudaMemPool_t pool;
     cube__gpu_state *state;
@@ -35,9 +36,10 @@ cube_status cube__cuda_status(cudaError_t error, const char *call);
  * caller's device back. */
 #define ON_DEVICE(client, ...) \
     __extension__({ \
-        const int ours = ((cuda_device *)(client)->device)->ordinal; \
+        const cuda_device *const used = (cuda_device *)(client)->device; \
+        const int ours = used->ordinal; \
         int theirs = ours; \
-        cube_status outcome = CUDA(cudaGetDevice, &theirs); \
+        cube_status outcome = used->alone ? CUBE_OK : CUDA(cudaGetDevice, &theirs); \
         if (outcome == CUBE_OK && theirs != ours) \
             outcome = CUDA(cudaSetDevice, ours); \
         if (outcome == CUBE_OK) \
