@@ -2,7 +2,7 @@
 #ifndef CUBE_CONTEXT_H
 #define CUBE_CONTEXT_H
 
-#include "detail/context.h"
+#include "detail/value/context.h"
 
 /* cube_context(i32, name, ((Type, parameter)...), { set-up; cube_yield(value); clean-up; });
  * It yields that type, or void. The cube_yield stands directly in the braces. */
@@ -28,7 +28,7 @@
  * until the clean-up ends or calls cube_leave.
  *
  * The first three close the piece of code that they stand in, and open the next: see
- * detail/context.h. */
+ * detail/value/context.h. */
 // clang-format off
 #define cube_yield(...) CUBE__CUT_HERE(cube__directly_in_body) )), (__VA_ARGS__), ((_CODE,
 #define cube_keep(Type, name, ...) \

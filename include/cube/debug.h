@@ -2,7 +2,7 @@
 #ifndef CUBE_DEBUG_H
 #define CUBE_DEBUG_H
 
-#include "detail/once.h"
+#include "detail/tile/leader.h"
 
 /* A false condition is a fault, like a stray access. NDEBUG does not turn it off. */
 #define cube_assert(...) CUBE__CHECK((__VA_ARGS__), #__VA_ARGS__)

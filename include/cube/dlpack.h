@@ -7,7 +7,7 @@
 #include <dlpack/dlpack.h>
 #endif
 
-#include "detail/dlpack.h"
+#include "detail/abi/dlpack.h"
 
 /* Borrows the memory, as cube_wrap does. */
 static inline cube_status cube_wrap_dlpack(cube_client *client, cube_tensor *tensor,

@@ -2,7 +2,7 @@
 #ifndef CUBE_ENUM_H
 #define CUBE_ENUM_H
 
-#include "detail/enum.h"
+#include "detail/value/enum.h"
 
 /* cube_enum(Op, (Push, i32), (Stop)) defines the struct Op, and Op_Push(value) and Op_Stop(), which
  * make one in a kernel or on the host. Zeroed memory holds the first variant. */

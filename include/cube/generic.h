@@ -11,10 +11,10 @@
 #ifndef CUBE_GENERIC_H
 #define CUBE_GENERIC_H
 
-#include "detail/generic.h"
+#include "detail/generic/state.h"
 
-#define CUBE_GENERIC_BEGIN <cube/detail/generic_begin.h>
-#define CUBE_GENERIC_END <cube/detail/generic_end.h>
+#define CUBE_GENERIC_BEGIN <cube/detail/generic/begin.h>
+#define CUBE_GENERIC_END <cube/detail/generic/end.h>
 
 /* Entry `index` of the current row of CUBE_CONFIGS. It also works in #if. */
 #define cube_const(index) (CUBE__CONSTANT_AT(index, CUBE__CONSTANTS_GIVEN))

@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNEL_H
 #define CUBE_KERNEL_H
 
-#include "detail/kernel.h"
+#include "detail/kernel/kernel.h"
 
 #define cube_kernel(name, ...) CUBE__KERNEL(0, name, __VA_ARGS__)
 

@@ -2,7 +2,7 @@
 #ifndef CUBE_LAUNCH_H
 #define CUBE_LAUNCH_H
 
-#include "detail/argument.h"
+#include "detail/kernel/argument.h"
 
 CUBE__BEGIN_C
 

@@ -2,7 +2,7 @@
 #ifndef CUBE_OP_H
 #define CUBE_OP_H
 
-#include "detail/abi.h"
+#include "detail/abi/abi.h"
 
 typedef enum cube_op {
     CUBE_SUM = 0,

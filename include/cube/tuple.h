@@ -2,7 +2,7 @@
 #ifndef CUBE_TUPLE_H
 #define CUBE_TUPLE_H
 
-#include "detail/tuple.h"
+#include "detail/value/tuple.h"
 
 /* Binds a value of any type to a constant name. bool and char become i32, here and in tuples. */
 #define cube_let(name, ...) CUBE__UNUSED const CUBE__LET name = CUBE__STEADY_VALUE(__VA_ARGS__)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "detail/compiler.h"
+#include "detail/base/compiler.h"
 
 typedef int8_t cube_i8;
 typedef int16_t cube_i16;
@@ -66,9 +66,9 @@ typedef enum cube_dtype {
 #define CUBE_MAX_RANK 8
 
 #ifdef __cplusplus
-#include "detail/language_cxx.h"
+#include "detail/base/language_cxx.h"
 #else
-#include "detail/language_c.h"
+#include "detail/base/language_c.h"
 #endif
 
 /* The dtype of a type, as a constant. Any other type counts as a struct of its size. */

@@ -2,7 +2,7 @@
 #ifndef CUBE_VIEW_H
 #define CUBE_VIEW_H
 
-#include "detail/access.h"
+#include "detail/view/access.h"
 
 /* The type of a view: cube_view(f32) has rank 1, and cube_view(f32, 2) rank 2. A function that
  * takes a cube_view also takes the cube_view_mut of the same type and rank. */

@@ -72,7 +72,7 @@ cube_status cube__pack_scalar(const cube_argument *argument, cube_dtype dtype, v
                                                   : pack_integer(argument, dtype, field);
 }
 
-/* "(i32, (f32, f32))", from the end of a tuple's kinds and shape: see detail/tuple.h. */
+/* "(i32, (f32, f32))", from the end of a tuple's kinds and shape: see detail/value/tuple.h. */
 static text layout_text(const uint64_t *layout) {
     const uint64_t shape = layout[1];
     int leaves = __builtin_popcountll(shape & ~(shape >> 1) & 0x5555555555555555U);

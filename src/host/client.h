@@ -2,7 +2,7 @@
 #ifndef CUBE_HOST_CLIENT_H
 #define CUBE_HOST_CLIENT_H
 
-#include <cube/detail/abi_async.h>
+#include <cube/detail/abi/async.h>
 #include <cube/graph.h>
 #include <cube/memory.h>
 #include <cube/module.h>

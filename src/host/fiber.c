@@ -1,6 +1,6 @@
 #include "fiber.h"
 
-#include <cube/detail/abi.h>
+#include <cube/detail/abi/abi.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>

@@ -1,7 +1,8 @@
-/* Values combine in the order that detail/gpu_collective.h uses, so floats give the GPU's bits. */
+/* Values combine in the order that detail/target/cuda/collective.h uses, so floats give the GPU's
+ * bits. */
 #include "meeting.h"
 
-#include <cube/detail/combine.h>
+#include <cube/detail/number/combine.h>
 
 #define COMBINE_ROW(name, tag, number, c) \
     case number: \

@@ -2,8 +2,8 @@
 #ifndef CUBE_OPS_ASYNC_COPY_H
 #define CUBE_OPS_ASYNC_COPY_H
 
-#include "../detail/async.h"
-#include "../detail/vector_access.h"
+#include "../detail/sync/async.h"
+#include "../detail/view/vector_load_store.h"
 
 /* Copies 16 aligned bytes from an argument to shared memory: both places are a cube_at. It works on
  * every device. A unit commits its copies as a batch, and a wait leaves at most `pending` of its

@@ -4,7 +4,7 @@
 #ifndef CUBE_OPS_ATOMIC_H
 #define CUBE_OPS_ATOMIC_H
 
-#include "../detail/atomic.h"
+#include "../detail/sync/atomic.h"
 
 /* cube_atomic_load(view, indices...) and cube_atomic_store(view, indices..., value). */
 #define cube_atomic_load(...) cube_atomic_load_explicit(__VA_ARGS__, CUBE_RELAXED)

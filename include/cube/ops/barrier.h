@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_BARRIER_H
 #define CUBE_OPS_BARRIER_H
 
-#include "../detail/async.h"
+#include "../detail/sync/async.h"
 
 /* Named barriers, numbered 1 to 15, complete when `units` units have come, in whole planes. They
  * need CUBE_FEATURE_GPU. */

@@ -4,7 +4,7 @@
 #ifndef CUBE_OPS_BLOCK_H
 #define CUBE_OPS_BLOCK_H
 
-#include "../detail/collective.h"
+#include "../detail/sync/collective.h"
 
 #define cube_block_sum(value) CUBE__COLLECT(true, CUBE__REDUCE, CUBE__ADD, value)
 #define cube_block_prod(value) CUBE__COLLECT(true, CUBE__REDUCE, CUBE__MULTIPLY, value)

@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_CAST_H
 #define CUBE_OPS_CAST_H
 
-#include "../detail/convert.h"
+#include "../detail/number/convert.h"
 
 /* The value as a Type, the same on every backend. A float to an integer truncates and saturates,
  * and NaN gives 0. An integer to an integer wraps. To a float is nearest even, and fp8 saturates.

@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_CLUSTER_H
 #define CUBE_OPS_CLUSTER_H
 
-#include "../detail/async.h"
+#include "../detail/sync/async.h"
 
 /* The cube in its cluster, counting x fastest, and the cluster's size in cubes: u32. */
 #define CUBE_POS_CLUSTER cube__cluster_pos()

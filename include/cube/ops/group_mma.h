@@ -3,7 +3,7 @@
 #ifndef CUBE_OPS_GROUP_MMA_H
 #define CUBE_OPS_GROUP_MMA_H
 
-#include "../detail/group.h"
+#include "../detail/tile/wgmma.h"
 
 /* The unit's group in its cube: u32. Whole planes must read it together. */
 #define CUBE_GROUP_POS cube__group_pos()

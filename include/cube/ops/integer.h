@@ -3,7 +3,7 @@
 #ifndef CUBE_OPS_INTEGER_H
 #define CUBE_OPS_INTEGER_H
 
-#include "../detail/integer.h"
+#include "../detail/number/integer.h"
 
 /* The remainder has the sign of x, and the modulus that of y. A zero divisor is a fault. The lowest
  * integer divided by -1 wraps to itself. */

@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_MATH_H
 #define CUBE_OPS_MATH_H
 
-#include "../detail/math.h"
+#include "../detail/number/math.h"
 
 /* As in the C library, in the precision of the operands. */
 #define cube_sqrt(x) CUBE__MATH_1(sqrt, x)

@@ -4,7 +4,7 @@
 #ifndef CUBE_OPS_PLANE_H
 #define CUBE_OPS_PLANE_H
 
-#include "../detail/collective.h"
+#include "../detail/sync/collective.h"
 
 /* These take a number, or a vector, whose lanes stay apart. Integers wrap, and NaN propagates. */
 #define cube_plane_sum(value) CUBE__COLLECT(false, CUBE__REDUCE, CUBE__ADD, value)

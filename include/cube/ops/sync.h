@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_SYNC_H
 #define CUBE_OPS_SYNC_H
 
-#include "../detail/async.h"
+#include "../detail/sync/async.h"
 
 /* Waits for the cube's other units, and makes their writes visible. Units that have returned do
  * not count. The rest must reach the same cube_sync. */

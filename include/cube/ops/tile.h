@@ -3,8 +3,8 @@
 #ifndef CUBE_OPS_TILE_H
 #define CUBE_OPS_TILE_H
 
-#include "../detail/tile_access.h"
-#include "../detail/tile_scan.h"
+#include "../detail/tile/access.h"
+#include "../detail/tile/scan.h"
 
 /* cube_tile(f32, t, 16, 64) declares t as zeros. It has 1 to 3 axes, and holds cube_compute(Type).
  */

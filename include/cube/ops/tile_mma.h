@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_TILE_MMA_H
 #define CUBE_OPS_TILE_MMA_H
 
-#include "../detail/tile_product.h"
+#include "../detail/tile/matmul.h"
 #include "tile.h"
 
 /* A cube_tile of two axes that lies in the registers as products need it. */

@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_VECTOR_H
 #define CUBE_OPS_VECTOR_H
 
-#include "../detail/vector_lanes.h"
+#include "../detail/view/vector_lanes.h"
 
 /* A vector of `count` lanes of cube_compute(Type), with C's arithmetic and bit operators and [].
  * `count` is a power of two. One operand may be a scalar. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include <cube/detail/factor.h>
+#include <cube/detail/abi/matmul_operand.h>
 #include <cube/tensor.h>
 
 /* A slice is this deep and has at most BLOCK lines. A panel of it stays in the L1 cache, and both

@@ -1,7 +1,7 @@
 /* Reads a factor of a product as runs of f32 or f64. */
 #include "pack.h"
 
-#include <cube/detail/cpu_halves.h>
+#include <cube/detail/target/cpu/halves.h>
 
 static size_t clipped(size_t value, size_t first, size_t count) {
     return value < first ? 0 : least(value - first, count);

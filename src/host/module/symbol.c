@@ -14,7 +14,7 @@ static void write_view(buffer *to, const cube__parameter *view, bool has_company
               view->kind == CUBE__INPUT && view->rank ? "i" : "");
 }
 
-/* The token at a bit of a tuple's shape, which is read from the top: see detail/tuple.h. */
+/* The token at a bit of a tuple's shape, which is read from the top: see detail/value/tuple.h. */
 static uint64_t token_at(uint64_t shape, int bit) {
     return shape >> bit & 3;
 }

@@ -1,5 +1,5 @@
 /* A group's products. Each plane works out its own 16 rows, when all its lanes have come. */
-#include <cube/detail/convert.h>
+#include <cube/detail/number/convert.h>
 #include <string.h>
 
 #include "sim.h"

@@ -3,7 +3,7 @@
 #ifndef CUBE_HOST_SIM_SHADOW_H
 #define CUBE_HOST_SIM_SHADOW_H
 
-#include <cube/detail/abi.h>
+#include <cube/detail/abi/abi.h>
 
 #include "clock.h"
 

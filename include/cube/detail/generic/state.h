@@ -1,0 +1,122 @@
+/* The state of a generic section, as cube_kernel reads it. */
+#ifndef CUBE_DETAIL_GENERIC_STATE_H
+#define CUBE_DETAIL_GENERIC_STATE_H
+
+#include "../base/compiler.h"
+#include "../base/spelling.h"
+
+/* Each counter is seven macros of one bit: CUBE__NOW_0 to CUBE__NOW_6. NOW is the instance, BEFORE
+ * the one before it, TYPE and CONFIG its rows, and SECTION counts the sections so far. */
+#define CUBE__EACH_BIT(m, counter) \
+    CUBE__WITH_BITS(m, CUBE_##counter##_6, CUBE_##counter##_5, CUBE_##counter##_4, \
+                    CUBE_##counter##_3, CUBE_##counter##_2, CUBE_##counter##_1, \
+                    CUBE_##counter##_0)
+#define CUBE__WITH_BITS(m, ...) m(__VA_ARGS__)
+#define CUBE__NUMBER(counter) CUBE__EACH_BIT(CUBE__ADD_BITS, counter)
+#define CUBE__ADD_BITS(g, f, e, d, c, b, a) (64 * g + 32 * f + 16 * e + 8 * d + 4 * c + 2 * b + a)
+#define CUBE__BITS_OF(counter) CUBE__EACH_BIT(CUBE__PASTE_BITS, counter)
+#define CUBE__PASTE_BITS(g, f, e, d, c, b, a) _##g##f##e##d##c##b##a
+
+/* The row of a list that a counter names: each set bit drops that many rows from the front. */
+#define CUBE__ROW_AT(counter, ...) \
+    CUBE__ROW_BY_BITS(CUBE__EACH_BIT(CUBE__OPEN, counter), __VA_ARGS__)
+#define CUBE__ROW_BY_BITS(...) CUBE__ROW_BY_BITS_NOW(__VA_ARGS__)
+#define CUBE__ROW_BY_BITS_NOW(g, f, e, d, c, b, a, ...) \
+    CUBE__FIRST(CUBE__SKIP_IF(g, 64)(CUBE__SKIP_IF(f, 32)(CUBE__SKIP_IF(e, 16)(CUBE__SKIP_IF( \
+        d, 8)(CUBE__SKIP_IF(c, 4)(CUBE__SKIP_IF(b, 2)(CUBE__SKIP_IF(a, 1)(__VA_ARGS__))))))))
+#define CUBE__SKIP_IF(bit, rows) CUBE__IF(bit)(CUBE__SKIP_##rows, CUBE__OPEN)
+#define CUBE__SKIP_1(...) CUBE__REST(__VA_ARGS__)
+#define CUBE__SKIP_2(...) CUBE__SKIP_1(CUBE__SKIP_1(__VA_ARGS__))
+#define CUBE__SKIP_4(...) CUBE__SKIP_2(CUBE__SKIP_2(__VA_ARGS__))
+#define CUBE__SKIP_8(...) CUBE__SKIP_4(CUBE__SKIP_4(__VA_ARGS__))
+#define CUBE__SKIP_16(...) CUBE__SKIP_8(CUBE__SKIP_8(__VA_ARGS__))
+#define CUBE__SKIP_32(...) CUBE__SKIP_16(CUBE__SKIP_16(__VA_ARGS__))
+#define CUBE__SKIP_64(...) CUBE__SKIP_32(CUBE__SKIP_32(__VA_ARGS__))
+
+/* T and U as they are spelled in the list. `none` is no spelling, and has the number 0. */
+#define CUBE__TYPE_PAIR CUBE__AS_LIST(CUBE__ROW_AT(_TYPE, CUBE__TYPE_LIST))
+#define CUBE__T_SPELLING CUBE__FIRST(CUBE__TYPE_PAIR)
+#define CUBE__U_SPELLING CUBE__SECOND(CUBE__TYPE_PAIR, none)
+#define CUBE__T_NUMBER CUBE__SPELLED_NUMBER(CUBE__T_SPELLING)
+#define CUBE__U_NUMBER CUBE__SPELLED_NUMBER(CUBE__U_SPELLING)
+#define CUBE__TYPE_ROWS CUBE__COUNT(CUBE__TYPE_LIST)
+
+#define CUBE__CONSTANTS_GIVEN CUBE__AS_LIST(CUBE__ROW_AT(_CONFIG, CUBE__CONFIG_LIST))
+#define CUBE__CONSTANT_COUNT CUBE__COUNT(CUBE__CONSTANTS_GIVEN)
+#define CUBE__CONSTANTS CUBE__IF(CUBE__IS_EMPTY(CUBE__CONSTANTS_GIVEN))(0, CUBE__CONSTANTS_GIVEN)
+#define CUBE__CONFIG_ROWS CUBE__COUNT(CUBE__CONFIG_LIST)
+
+#define CUBE__NO_CONSTANT cube_const_is_past_the_end_of_the_CUBE_CONFIGS_row
+#define CUBE__CONSTANT_AT(index, ...) \
+    CUBE__CAT(CUBE__CONSTANT_, index) \
+    (__VA_ARGS__ __VA_OPT__(, ) CUBE__NO_CONSTANT, CUBE__NO_CONSTANT, CUBE__NO_CONSTANT, \
+     CUBE__NO_CONSTANT, CUBE__NO_CONSTANT, CUBE__NO_CONSTANT, CUBE__NO_CONSTANT, \
+     CUBE__NO_CONSTANT)
+#define CUBE__CONSTANT_0(...) CUBE__FIRST(__VA_ARGS__)
+#define CUBE__CONSTANT_1(...) CUBE__SECOND(__VA_ARGS__)
+#define CUBE__CONSTANT_2(...) CUBE__THIRD(__VA_ARGS__)
+#define CUBE__CONSTANT_3(...) CUBE__SECOND(CUBE__SKIP_2(__VA_ARGS__))
+#define CUBE__CONSTANT_4(...) CUBE__FIRST(CUBE__SKIP_4(__VA_ARGS__))
+#define CUBE__CONSTANT_5(...) CUBE__SECOND(CUBE__SKIP_4(__VA_ARGS__))
+#define CUBE__CONSTANT_6(...) CUBE__THIRD(CUBE__SKIP_4(__VA_ARGS__))
+#define CUBE__CONSTANT_7(...) CUBE__SECOND(CUBE__SKIP_2(CUBE__SKIP_4(__VA_ARGS__)))
+
+/* cube__axpy_0000010, for an instance's private names. */
+#define CUBE__INSTANCE_ID(name, counter) CUBE__CAT3(cube__, name, CUBE__BITS_OF(counter))
+
+/* gpu_axpy_f32_0000010, for the names that debuggers and profilers show. The prefix goes on last,
+ * since with the name alone it may spell a macro, such as cube_unchecked. */
+#define CUBE__READABLE(prefix, name) \
+    CUBE__CAT(prefix, CUBE__CAT3(name, CUBE__CAT(_, CUBE__T_SPELLING), CUBE__BITS_OF(_NOW)))
+
+#define CUBE__PREVIOUS_INSTANCE(name) \
+    CUBE__IF(CUBE__FIRST_INSTANCE)(NULL, &CUBE__CAT(CUBE__INSTANCE_ID(name, _BEFORE), _instance))
+
+/* A kernel's first instance notes its section, and the later ones check that they share it. */
+#define CUBE__JOIN_SECTION(name) \
+    CUBE__IF(CUBE__FIRST_INSTANCE) \
+    (CUBE__NOTE_SECTION, \
+     CUBE__CHECK_SECTION)(cube_kernel_is_defined_once_and_a_file_has_one_generic_section_##name) \
+        CUBE__IF(CUBE__GENERIC_OPEN)(CUBE__EXPECT_END, CUBE__DROP)( \
+            CUBE__END_TAG, CUBE__CAT(CUBE__END_TAG, CUBE__INSTANCE_ID(name, _NOW)))
+#define CUBE__NOTE_SECTION(note) enum { note = CUBE__NUMBER(_SECTION) };
+#define CUBE__CHECK_SECTION(note) \
+    CUBE__REQUIRE(note == CUBE__NUMBER(_SECTION), \
+                  "a file has one generic section; move the second to a file of its own");
+
+/* Makes the end of the file an error unless `struct tag` is complete by then. Each kernel does
+ * this, so that the error names a line of the user's. */
+#ifdef __cplusplus
+template <class A, class = void> constexpr bool cube__is_complete = false;
+template <class A> constexpr bool cube__is_complete<A, decltype(void(sizeof(A)))> = true;
+template <class Tag> void cube__expect_end() {
+    CUBE__REQUIRE(cube__is_complete<Tag>,
+                  "a generic file needs CUBE_GENERIC_END, and no include guard or #pragma once");
+}
+#define CUBE__EXPECT_END(tag, witness) \
+    struct tag; \
+    CUBE__UNUSED static void (*const witness)() = cube__expect_end<struct tag>;
+#elif defined __clang__
+#define CUBE__EXPECT_END(tag, witness) \
+    CUBE__PRAGMA(clang diagnostic push) \
+    CUBE__PRAGMA(clang diagnostic ignored "-Wtentative-definition-incomplete-type") \
+    CUBE__UNUSED static struct tag witness; \
+    CUBE__PRAGMA(clang diagnostic pop)
+#else
+#define CUBE__EXPECT_END(tag, witness) CUBE__UNUSED static struct tag witness;
+#endif
+#define CUBE__END_TAG \
+    CUBE__CAT(cube_generic_file_needs_CUBE_GENERIC_END_and_no_include_guard, \
+              CUBE__BITS_OF(_SECTION))
+#define CUBE__FIRST_DEPTH CUBE__CAT(cube__first_depth, CUBE__BITS_OF(_SECTION))
+
+#define CUBE__SECTION_0 0
+#define CUBE__SECTION_1 0
+#define CUBE__SECTION_2 0
+#define CUBE__SECTION_3 0
+#define CUBE__SECTION_4 0
+#define CUBE__SECTION_5 0
+#define CUBE__SECTION_6 0
+#include "reset.h"
+
+#endif

@@ -1,0 +1,198 @@
+/* Integer operations. Operands travel sign-extended in 64 bits, beside their type's format, which
+ * is a constant. So each operation is written once, and narrows again when it is inlined. */
+#ifndef CUBE_DETAIL_NUMBER_INTEGER_H
+#define CUBE_DETAIL_NUMBER_INTEGER_H
+
+#include "../target/target.h"
+#include "lanewise.h"
+
+typedef struct cube__format {
+    uint32_t bits;
+    bool is_signed;
+} cube__format;
+
+CUBE__INLINE cube__format cube__format_of(size_t bytes, bool is_signed) {
+    const cube__format format = {8 * (uint32_t)bytes, is_signed};
+    return format;
+}
+#define CUBE__FORMAT cube__format_of(sizeof(cube__Lane), cube_is_signed(cube__Lane))
+
+enum { CUBE__REM, CUBE__MOD, CUBE__FLOOR, CUBE__CEIL };
+
+/* The truncated quotient. Division is much quicker in 32 bits, so it is done there if it can be. */
+CUBE__INLINE uint64_t cube__quotient(cube__format format, uint64_t x, uint64_t y) {
+    if (!format.is_signed)
+        return format.bits <= 32 ? (uint32_t)x / (uint32_t)y : x / y;
+    if (y == UINT64_MAX)
+        return 0 - x;
+    return (uint64_t)(format.bits <= 32 ? (int32_t)x / (int32_t)y : (int64_t)x / (int64_t)y);
+}
+
+CUBE__INLINE uint64_t cube__divide(cube__site site, const char *name, int result,
+                                   cube__format format, uint64_t x, uint64_t y) {
+    if (CUBE__UNLIKELY(y == 0)) {
+        if (cube__in_kernel())
+            cube__fail(CUBE_FAULT_DIVISION, site, name, 0, 0, 0);
+        return 0;
+    }
+    const uint64_t quotient = cube__quotient(format, x, y);
+    const uint64_t remainder = x - quotient * y;
+    const bool inexact = remainder << (64 - format.bits) != 0;
+    const bool negative = format.is_signed && (int64_t)(x ^ y) < 0;
+    return result == CUBE__REM     ? remainder
+           : result == CUBE__MOD   ? remainder + (inexact && negative ? y : 0)
+           : result == CUBE__FLOOR ? quotient - (inexact && negative)
+                                   : quotient + (inexact && !negative);
+}
+
+CUBE__INLINE uint64_t cube__mul_hi(cube__format format, uint64_t x, uint64_t y) {
+    if (format.bits < 64)
+        return x * y >> format.bits;
+#ifdef __CUDA_ARCH__
+    return format.is_signed ? (uint64_t)__mul64hi((int64_t)x, (int64_t)y) : __umul64hi(x, y);
+#else
+    return (uint64_t)(format.is_signed ? (__uint128_t)((__int128_t)(int64_t)x * (int64_t)y) >> 64
+                                       : (__uint128_t)x * y >> 64);
+#endif
+}
+
+/* Whether the exact result of a 64-bit operation differs from `wrapped`. */
+CUBE__INLINE bool cube__overflows(int operation, cube__format format, uint64_t x, uint64_t y,
+                                  uint64_t wrapped) {
+    if (operation == CUBE__MULTIPLY)
+        return cube__mul_hi(format, x, y) != (format.is_signed ? 0 - (wrapped >> 63) : 0);
+    if (!format.is_signed)
+        return operation == CUBE__ADD ? wrapped < x : x < y;
+    return (int64_t)((x ^ wrapped) & (operation == CUBE__ADD ? y ^ wrapped : x ^ y)) < 0;
+}
+
+CUBE__INLINE uint64_t cube__saturate(int operation, cube__format format, uint64_t x, uint64_t y) {
+    const uint64_t highest = UINT64_MAX >> (64 - format.bits + format.is_signed);
+    const uint64_t lowest = format.is_signed ? ~highest : 0;
+    const uint64_t result = CUBE__CALL_FOR(cube__combine, u64, operation, x, y);
+    if (format.bits == 64) {
+        const bool downwards = format.is_signed
+                                   ? (int64_t)(operation == CUBE__MULTIPLY ? x ^ y : x) < 0
+                                   : operation == CUBE__SUBTRACT;
+        return !cube__overflows(operation, format, x, y, result) ? result
+               : downwards                                       ? lowest
+                                                                 : highest;
+    }
+    if (!format.is_signed && operation == CUBE__MULTIPLY)
+        return result > highest ? highest : result;
+    return (int64_t)result > (int64_t)highest  ? highest
+           : (int64_t)result < (int64_t)lowest ? lowest
+                                               : result;
+}
+
+/* These take the bits with zeros above them. */
+#ifdef __CUDA_ARCH__
+CUBE__INLINE uint32_t cube__popcount(uint32_t bits, uint64_t x) {
+    return bits <= 32 ? __popc((uint32_t)x) : __popcll(x);
+}
+
+CUBE__INLINE uint32_t cube__clz(uint32_t bits, uint64_t x) {
+    return bits <= 32 ? __clz((int)x) - (32 - bits) : __clzll((long long)x);
+}
+
+CUBE__INLINE uint64_t cube__bit_reverse(uint32_t bits, uint64_t x) {
+    return bits <= 32 ? __brev((uint32_t)x) >> (32 - bits) : __brevll(x);
+}
+
+CUBE__INLINE uint32_t cube__ctz(uint32_t bits, uint64_t x) {
+    return cube__clz(bits, cube__bit_reverse(bits, x));
+}
+
+CUBE__INLINE uint32_t cube__dot4(bool a_signed, bool b_signed, uint32_t a, uint32_t b,
+                                 uint32_t sum) {
+    if (a_signed == b_signed)
+        return a_signed ? (uint32_t)__dp4a((int)a, (int)b, (int)sum) : __dp4a(a, b, sum);
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+#else
+CUBE__INLINE uint32_t cube__popcount(uint32_t bits, uint64_t x) {
+    return (uint32_t)(bits <= 32 ? __builtin_popcount((uint32_t)x) : __builtin_popcountll(x));
+}
+
+CUBE__INLINE uint32_t cube__clz(uint32_t bits, uint64_t x) {
+    return x ? (uint32_t)__builtin_clzll(x) - (64 - bits) : bits;
+}
+
+CUBE__INLINE uint64_t cube__bit_reverse(uint32_t bits, uint64_t x) {
+    x = (x & 0x5555555555555555U) << 1 | (x >> 1 & 0x5555555555555555U);
+    x = (x & 0x3333333333333333U) << 2 | (x >> 2 & 0x3333333333333333U);
+    x = (x & 0x0f0f0f0f0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0fU);
+    return __builtin_bswap64(x) >> (64 - bits);
+}
+
+CUBE__INLINE uint32_t cube__ctz(uint32_t bits, uint64_t x) {
+    return x ? (uint32_t)__builtin_ctzll(x) : bits;
+}
+
+CUBE__INLINE uint32_t cube__dot4(bool a_signed, bool b_signed, uint32_t a, uint32_t b,
+                                 uint32_t sum) {
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += (uint32_t)((a_signed ? (int8_t)(a >> shift) : (uint8_t)(a >> shift)) *
+                          (b_signed ? (int8_t)(b >> shift) : (uint8_t)(b >> shift)));
+    return sum;
+}
+#endif
+
+#define CUBE__DOT4(a_signed, b_signed, a, b, sum) \
+    CUBE__VALUE(({ \
+        const CUBE__LET cube__a = CUBE__OPERAND(a); \
+        const CUBE__LET cube__b = CUBE__OPERAND(b); \
+        const CUBE__LET cube__c = (sum); \
+        CUBE__REQUIRE(cube_is_integer(cube__a) && cube_is_integer(cube__b) && \
+                          cube_is_integer(cube__c), \
+                      "this takes three integers; use cube_vec_dot for vectors"); \
+        cube__dot4(a_signed, b_signed, (uint32_t)cube__a, (uint32_t)cube__b, (uint32_t)cube__c); \
+    }))
+
+#define CUBE__DIVIDE(result, name, x, y) \
+    CUBE__BINARY(CUBE__FOR_INTEGERS, x, y, \
+                 (cube__Lane)cube__divide(CUBE__HERE, name, result, CUBE__FORMAT, \
+                                          (uint64_t)CUBE__A, (uint64_t)CUBE__B))
+
+#define CUBE__ON_BITS(function, x) \
+    CUBE__UNARY(CUBE__FOR_INTEGERS, x, \
+                (cube__Lane)function(8 * sizeof(cube__Lane), (cube_bits(cube__Lane))CUBE__A))
+
+#define CUBE__WRAPPING(operation, x, y) \
+    CUBE__IN_OWN_TYPE(x, y, CUBE__COMBINE(cube__Lane, operation, CUBE__A, CUBE__B))
+#define CUBE__SATURATING(operation, x, y) \
+    CUBE__IN_OWN_TYPE( \
+        x, y, \
+        (cube__Lane)cube__saturate(operation, CUBE__FORMAT, (uint64_t)CUBE__A, (uint64_t)CUBE__B))
+
+/* As CUBE__BINARY, but the result has a's type. If a is a scalar beside a vector, or an int as a
+ * literal is, it has b's. The other operand must be sure to fit. */
+#define CUBE__IN_OWN_TYPE(a, b, ...) \
+    CUBE__VALUE(({ \
+        const CUBE__LET cube__a = CUBE__OPERAND(a); \
+        const CUBE__LET cube__b = CUBE__OPERAND(b); \
+        typedef CUBE__STEADY(cube__a) cube__Left; \
+        typedef CUBE__STEADY(cube__b) cube__Right; \
+        typedef CUBE__PICK_TYPE(CUBE__SAME(cube__Left, int) || \
+                                    CUBE__IS_VECTOR(cube__b) > CUBE__IS_VECTOR(cube__a), \
+                                cube__Right, cube__Left) cube__Own; \
+        CUBE__REQUIRE_SAME_VECTORS(cube__a, cube__b); \
+        cube__Own cube__result = CUBE__ZERO; \
+        typedef CUBE__LANE_TYPE(cube__result) cube__Lane; \
+        CUBE__FOR_INTEGERS(cube__Lane); \
+        CUBE__REQUIRE(CUBE__FITS(cube__a, a) && CUBE__FITS(cube__b, b), \
+                      "one operand may not fit in the other's type; cast them to one type"); \
+        CUBE__FILL_LANES(cube__result, __VA_ARGS__); \
+        cube__result; \
+    }))
+
+/* Whether every value of this operand's type, or else its constant value, is a cube__Lane. */
+#define CUBE__FITS(bound, x) \
+    (cube_is_integer(CUBE__LANE(bound, 0)) && \
+     ((cube_is_signed(CUBE__LANE(bound, 0)) <= cube_is_signed(cube__Lane) && \
+       CUBE__VALUE_BITS(CUBE__LANE(bound, 0)) <= CUBE__VALUE_BITS(cube__Lane)) || \
+      CUBE__IS_CONSTANT_OF(cube__Lane, bound, x)))
+#define CUBE__VALUE_BITS(Integer) (8 * sizeof(Integer) - cube_is_signed(Integer))
+
+#endif

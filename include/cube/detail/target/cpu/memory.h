@@ -1,0 +1,105 @@
+/* Shared memory and atomics on the CPU. */
+#ifndef CUBE_DETAIL_TARGET_CPU_MEMORY_H
+#define CUBE_DETAIL_TARGET_CPU_MEMORY_H
+
+CUBE__INLINE void cube__trace(cube__site site, cube__origin origin, int kind, const void *address,
+                              size_t size, size_t count) {
+    const bool in_shared = origin.flags & CUBE__IN_SHARED;
+    const cube__access access = {site,           origin.name,     (char *)address,
+                                 (uint32_t)size, (uint32_t)count, (uint8_t)kind,
+                                 in_shared};
+    if (CUBE__SIMULATING) {
+        cube__place *const mine = (cube__place *)cube__here.runtime;
+        if (cube__sim_access(mine, &access))
+            cube__here = *mine;
+    }
+}
+
+CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
+    (void)first, (void)bytes;
+}
+
+CUBE__INLINE void *cube__static_shared(cube__site site, const char *name, const void *key,
+                                       size_t bytes) {
+    return CUBE__RUNTIME(shared)(cube__here.runtime, cube__here.unit, site, name, key, &bytes);
+}
+
+/* The address of a static variable names the declaration, for all units alike. */
+#define CUBE__SHARED_MEMORY(pointer, name, bytes) \
+    static char CUBE__CAT(pointer, _key); \
+    void *const pointer = cube__static_shared(CUBE__HERE, name, &CUBE__CAT(pointer, _key), bytes)
+
+CUBE__INLINE void *cube__dynamic_shared(cube__site site, const char *name, size_t *bytes) {
+    return CUBE__RUNTIME(shared)(cube__here.runtime, cube__here.unit, site, name, NULL, bytes);
+}
+
+#define cube__aligned_dynamic_shared cube__dynamic_shared
+
+CUBE__INLINE uint32_t cube__shared_offset(const void *address) {
+    return (uint32_t)(uintptr_t)address;
+}
+
+/* Where an element really lies. */
+CUBE__INLINE void *cube__swizzled(cube__origin origin, const void *address) {
+    if (!(origin.flags & CUBE__SWIZZLED))
+        return (void *)address;
+    const uint32_t offset = cube__shared_offset(address);
+    return (char *)address + ((int64_t)CUBE__SWIZZLE(offset) - offset);
+}
+
+/* A cube's units share one thread, so shared memory needs no fence and no locked instruction. */
+CUBE__INLINE void cube__fence(cube__site site, cube_order order, bool in_shared) {
+    (void)site;
+    if (CUBE__SIMULATING)
+        cube__sim_fence(cube__here.runtime, order, in_shared);
+    else if (!in_shared)
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+/* Runs `action` with `Bits` naming the unsigned type of that size. */
+#define CUBE__BY_WIDTH(bytes, action) \
+    do { \
+        if ((bytes) == 8) { \
+            action(uint64_t); \
+        } else if ((bytes) == 4) { \
+            action(uint32_t); \
+        } else if ((bytes) == 2) { \
+            action(uint16_t); \
+        } else { \
+            action(uint8_t); \
+        } \
+    } while (0)
+
+CUBE__INLINE uint64_t cube__atomic_read(const void *cell, size_t bytes) {
+#define CUBE__READ_AS(Bits) return __atomic_load_n((const Bits *)cell, __ATOMIC_RELAXED)
+    CUBE__BY_WIDTH(bytes, CUBE__READ_AS);
+}
+
+CUBE__INLINE void cube__atomic_write(void *cell, size_t bytes, uint64_t word) {
+#define CUBE__WRITE_AS(Bits) __atomic_store_n((Bits *)cell, (Bits)word, __ATOMIC_RELAXED)
+    CUBE__BY_WIDTH(bytes, CUBE__WRITE_AS);
+}
+
+CUBE__INLINE uint64_t cube__atomic_swap_if(cube__origin origin, void *cell, size_t bytes,
+                                           uint64_t expected, uint64_t desired) {
+    if (origin.flags & CUBE__IN_SHARED) {
+        const uint64_t old = cube__atomic_read(cell, bytes);
+        if (old == expected)
+            cube__atomic_write(cell, bytes, desired);
+        return old;
+    }
+#define CUBE__SWAP_AS(Bits) \
+    return __sync_val_compare_and_swap((Bits *)cell, (Bits)expected, (Bits)desired)
+    CUBE__BY_WIDTH(bytes, CUBE__SWAP_AS);
+}
+
+CUBE__INLINE bool cube__atomic_native(cube__origin origin, int operation, int dtype, size_t bytes,
+                                      void *cell, uint64_t *word) {
+    if (origin.flags & CUBE__IN_SHARED || operation != CUBE__ADD || dtype > CUBE_U64)
+        return false;
+#define CUBE__ADD_AS(Bits) *word = __atomic_fetch_add((Bits *)cell, (Bits)*word, __ATOMIC_RELAXED)
+    CUBE__BY_WIDTH(bytes, CUBE__ADD_AS);
+    return true;
+}
+
+#endif

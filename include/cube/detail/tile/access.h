@@ -1,0 +1,180 @@
+/* Tile loads and stores. A patch is the part of a view under a tile, and is checked once. Each
+ * target supplies CUBE__LOAD_STEPS and CUBE__STORE_STEPS, which move a unit's pieces. */
+#ifndef CUBE_DETAIL_TILE_ACCESS_H
+#define CUBE_DETAIL_TILE_ACCESS_H
+
+#include "../view/vector_access.h"
+#include "map.h"
+
+typedef struct cube__patch {
+    cube__site site;
+    cube__origin origin;
+    cube__layout layout;
+    char *first; /* where the tile's first element lies, or would */
+    size_t size;
+    size_t strides[3];
+    uint32_t low[3], high[3]; /* the tile's indices that lie inside the view */
+    bool whole;
+} cube__patch;
+
+/* One piece's part of a patch: lanes `low` up to `high` are inside the view. */
+typedef struct cube__piece {
+    char *address; /* of lane 0 */
+    uint32_t low, high;
+} cube__piece;
+
+CUBE__INLINE uint32_t cube__within(int64_t value, uint32_t limit) {
+    return value < 0 ? 0 : value < limit ? (uint32_t)value : limit;
+}
+
+/* An address that may lie outside the view. Through an integer, nvcc would forget that it is
+ * global. */
+CUBE__INLINE char *cube__displaced(const void *address, size_t bytes) {
+#ifdef __CUDA_ARCH__
+    return (char *)address + bytes;
+#else
+    return (char *)((uintptr_t)address + bytes); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+/* An offset wraps round, so that a negative one is huge. */
+CUBE__INLINE cube__patch cube__patch_of(cube__site site, cube__origin origin, cube__layout layout,
+                                        const void *data, size_t size, const size_t *at,
+                                        const size_t *shape, const size_t *strides, int rank) {
+    cube__refuse_swizzled(site, origin);
+    const bool inside = cube__inside(at, shape, rank - 3);
+    char *const first = cube__displaced(data, cube__offset(at, strides, rank) * size);
+    cube__patch patch = {site,      origin,    layout,         first, size,
+                         {0, 0, 0}, {0, 0, 0}, {inside, 1, 1}, inside};
+#define CUBE__PATCH_STEP(axis) \
+    if (rank - 3 + axis >= 0) { \
+        const int mine = rank - 3 + axis < 0 ? 0 : rank - 3 + axis; \
+        const uint32_t extent = layout.extents[axis]; \
+        const bool touches = \
+            inside && (extent == 1 ? at[mine] < shape[mine] \
+                                   : at[mine] + extent - 1 < shape[mine] + extent - 1); \
+        patch.strides[axis] = strides[mine]; \
+        patch.low[axis] = extent == 1 ? 0 : cube__within((int64_t)(0 - at[mine]), extent); \
+        patch.high[axis] = !touches ? 0 \
+                           : extent == 1 \
+                               ? 1 \
+                               : cube__within((int64_t)(shape[mine] - at[mine]), extent); \
+        patch.whole = patch.whole && at[mine] < shape[mine] && \
+                      (extent == 1 || extent <= shape[mine] - at[mine]); \
+    }
+    CUBE__PATCH_STEP(0)
+    CUBE__PATCH_STEP(1)
+    CUBE__PATCH_STEP(2)
+    return patch;
+}
+
+CUBE__INLINE char *cube__piece_address(cube__patch patch, cube__spot spot, size_t last_stride) {
+    const size_t rows = spot.at[0] * patch.strides[0] + spot.at[1] * patch.strides[1];
+    return cube__displaced(patch.first, (rows + spot.at[2] * last_stride) * patch.size);
+}
+
+CUBE__INLINE bool cube__row_is_inside(cube__patch patch, cube__spot spot) {
+    return spot.held & (spot.at[0] >= patch.low[0]) & (spot.at[0] < patch.high[0]) &
+           (spot.at[1] >= patch.low[1]) & (spot.at[1] < patch.high[1]);
+}
+
+CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
+    const bool inside = cube__row_is_inside(patch, spot);
+    const uint32_t width = patch.layout.width;
+    const uint32_t low = patch.low[2] > spot.at[2] ? patch.low[2] - spot.at[2] : 0;
+    const uint32_t high = inside && patch.high[2] > spot.at[2] ? patch.high[2] - spot.at[2] : 0;
+    const cube__piece piece = {cube__piece_address(patch, spot, patch.strides[2]),
+                               low < width ? low : width, high < width ? high : width};
+    return piece;
+}
+
+#ifdef __CUDA_ARCH__
+#include "../target/cuda/accumulator_access.h"
+#else
+#include "../target/cpu/tile_access.h"
+#endif
+
+/* Declares `cube__under`, and the types `cube__Element` and `cube__Lane`. */
+#define CUBE__BEGIN_PATCH(tile, view, ...) \
+    CUBE__LOCATE(cube__patched, view, __VA_ARGS__); \
+    typedef CUBE__ELEMENT(cube__patched) cube__Element; \
+    typedef CUBE__TILE_LANE(tile) cube__Lane; \
+    CUBE__REQUIRE(CUBE__BUILT_IN(cube__Element), "a tile holds numbers, not structs"); \
+    CUBE__REQUIRE((CUBE__RANK(cube__patched) > 2 || CUBE__EXTENT(tile, 0) == 1) && \
+                      (CUBE__RANK(cube__patched) > 1 || CUBE__EXTENT(tile, 1) == 1), \
+                  "the tile has more axes than the view"); \
+    CUBE__BIND_LAYOUT(cube__moved, tile); \
+    enum { cube__in_blocks = CUBE__TILE_BLOCKS(tile) > 0 }; \
+    const cube__patch cube__under = cube__patch_of( \
+        CUBE__HERE, cube__patched.origin, cube__moved, cube__patched.data, sizeof(cube__Element), \
+        cube__patched_at, cube__patched.shape, cube__patched.strides, CUBE__RANK(cube__patched))
+
+#define CUBE__BIND_PAD(pad) \
+    cube__Lane cube__padding; \
+    CUBE__ASSIGN(cube__padding, pad)
+
+#define CUBE__LOAD_TILE(tile, view, pad, ...) \
+    do { \
+        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__BIND_PAD(pad) \
+        CUBE__LOAD_STEPS((tile).cube__lanes, 0, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile), \
+                         CUBE__TILE_WIDTH(tile) == 1) \
+    } while (0)
+
+/* A batch is enough loads to have in flight, in few registers. */
+#define CUBE__ZIP_LOAD(tile, view, pad, loaded, statement, ...) \
+    do { \
+        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__BIND_PAD(pad) \
+        CUBE__BEGIN_ELEMENTS(tile); \
+        enum { cube__batch = CUBE__SPREAD && CUBE__TILE_STEPS(tile) > 1 ? 2 : 1 }; \
+        CUBE__LANE_LOOP \
+        for (uint32_t cube__from = 0; cube__from < CUBE__TILE_STEPS(tile); \
+             cube__from += cube__batch) { \
+            cube__Lane cube__fetched[cube__batch * CUBE__TILE_WIDTH(tile)]; \
+            CUBE__LOAD_STEPS(cube__fetched, cube__from, cube__batch, CUBE__TILE_WIDTH(tile), true) \
+            CUBE__EACH_IN_STEPS( \
+                cube__tiled, cube__from, cube__batch, \
+                CUBE__UNUSED const cube__Lane loaded = \
+                    cube__fetched[cube__held - cube__from * CUBE__TILE_WIDTH(tile)]; \
+                statement) \
+        } \
+    } while (0)
+
+/* The barriers put the store in order with the cube's other accesses, which other units may make.
+ */
+#define CUBE__STORE_AT(view, tile, at) CUBE__STORE_TILE(view, tile, CUBE__OPEN at)
+#define CUBE__STORE_TILE(view, tile, ...) \
+    do { \
+        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__REQUIRE_MUTABLE(cube__patched); \
+        cube__tile_barrier(CUBE__HERE); \
+        CUBE__STORE_STEPS((tile).cube__lanes, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile)) \
+        cube__tile_barrier(CUBE__HERE); \
+    } while (0)
+
+/* The slab's view is widened to three axes, so that its offsets are three zeros whatever its rank.
+ */
+#define CUBE__STORE_SLAB(view, tile, ...) \
+    do { \
+        typedef CUBE__TYPE(CUBE__SLAB_OF(view)) cube__Slab; \
+        CUBE__REQUIRE( \
+            CUBE__TILE_SIZE(CUBE__SOME(cube__Slab)) > 0, \
+            "a cube_part with CUBE_ALL is wider than a tile, so the store needs cube_at"); \
+        CUBE__REQUIRE_EXTENTS(tile, CUBE__RANK(view), CUBE__EXTENT(CUBE__SOME(cube__Slab), 0), \
+                              CUBE__EXTENT(CUBE__SOME(cube__Slab), 1), \
+                              CUBE__EXTENT(CUBE__SOME(cube__Slab), 2)) \
+        CUBE__ANY_VIEW(mut, CUBE__ELEMENT(view), 3) cube__widened; \
+        cube__widened.data = view.data; \
+        cube__widened.origin = view.origin; \
+        cube__widen_sizes(cube__widened.shape, view.shape, CUBE__RANK(view)); \
+        cube__widen_sizes(cube__widened.strides, view.strides, CUBE__RANK(view)); \
+        CUBE__STORE_TILE(cube__widened, tile, 0, 0, 0); \
+    } while (0)
+
+CUBE__INLINE void cube__widen_sizes(size_t *three, const size_t *sizes, int rank) {
+    three[0] = three[1] = 1;
+    cube__copy_sizes(three + 3 - rank, sizes, rank);
+}
+
+#endif

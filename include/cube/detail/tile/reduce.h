@@ -1,0 +1,236 @@
+/* Reductions of tiles. Along a row, a unit first folds its piece, and then a group of
+ * neighbouring lanes folds theirs with shuffles. Only the groups' totals pass through scratch.
+ * Along another axis the whole tile does. */
+#ifndef CUBE_DETAIL_TILE_REDUCE_H
+#define CUBE_DETAIL_TILE_REDUCE_H
+
+#include "../../op.h"
+#include "map.h"
+
+/* The pieces in a group: as many as a plane holds without mixing rows. */
+#define CUBE__GROUP_FOR(blocks, rows, across) \
+    ((blocks)                                     ? ((across) | 4) & (0 - ((across) | 4)) \
+     : (rows) == 1 || (across) % CUBE__PLANE == 0 ? CUBE__PLANE \
+                                                  : (across) & (0 - (across)))
+
+CUBE__INLINE uint32_t cube__group_of(cube__layout layout) {
+    return CUBE__GROUP_FOR(layout.blocks, cube__rows_of(layout), cube__pieces_in_row(layout));
+}
+
+CUBE__INLINE uint32_t cube__groups_in_row(cube__layout layout) {
+    return CUBE__DIVIDE_UP(cube__pieces_in_row(layout), cube__group_of(layout));
+}
+
+/* The distance between neighbours on an axis of a spilled tile. */
+CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
+    return cube__spilled_at(layout, axis == 0, axis == 1, axis == 2);
+}
+
+/* On the CPU, this many running totals hide the latency of SIMD additions. */
+#define CUBE__TOTALS 32
+
+#define CUBE__APPLY_OP(name, a, b) CUBE__CALL_FOR(cube__combine, name, op, a, b)
+#define CUBE__NEUTRAL(name) CUBE__CALL_FOR(cube__identity, name, op)
+
+#define CUBE__DEFINE_FOLD_RUN(name) \
+    CUBE__DEFINE(cube_##name, cube__fold_run, name, int op, const cube_##name *values, \
+                 size_t count) { \
+        cube_##name totals[CUBE__TOTALS]; \
+        size_t width = CUBE__TOTALS; \
+        while (width > count) \
+            width /= 2; \
+        for (size_t i = 0; i < width; i++) \
+            totals[i] = values[i]; \
+        for (size_t first = width; first + width <= count; first += width) \
+            for (size_t i = 0; i < width; i++) \
+                totals[i] = CUBE__APPLY_OP(name, totals[i], values[first + i]); \
+        for (size_t i = 0; i < count % width; i++) \
+            totals[i] = CUBE__APPLY_OP(name, totals[i], values[count - count % width + i]); \
+        for (size_t half = width / 2; half > 0; half /= 2) \
+            for (size_t i = 0; i < half; i++) \
+                totals[i] = CUBE__APPLY_OP(name, totals[i], totals[half + i]); \
+        return totals[0]; \
+    }
+
+#define CUBE__DEFINE_FOLD_PIECE(name) \
+    CUBE__DEFINE(cube_##name, cube__fold_piece, name, cube__layout layout, int op, \
+                 const cube_##name *lanes, uint32_t step) { \
+        cube_##name total = CUBE__NEUTRAL(name); \
+        CUBE__EACH_IN_STEPS(layout, step, 1, \
+                            total = cube__in_piece \
+                                        ? CUBE__APPLY_OP(name, total, lanes[cube__held]) \
+                                        : lanes[cube__held]) \
+        return total; \
+    }
+
+#define CUBE__DEFINE_FOLD_ALL(name) \
+    CUBE__DEFINE(cube_##name, cube__fold_all, name, cube__site site, cube__layout layout, int op, \
+                 const cube_##name *lanes) { \
+        if (!CUBE__SPREAD || cube__is_single(layout)) \
+            return CUBE__CALL_FOR(cube__fold_run, name, op, lanes, \
+                                  (size_t)cube__rows_of(layout) * layout.extents[2]); \
+        cube_##name total = CUBE__CALL_FOR(cube__fold_piece, name, layout, op, lanes, 0); \
+        CUBE__LANE_LOOP \
+        for (uint32_t step = 1; step < cube__steps_of(layout); step++) \
+            total = CUBE__APPLY_OP( \
+                name, total, CUBE__CALL_FOR(cube__fold_piece, name, layout, op, lanes, step)); \
+        return CUBE__CALL_FOR(cube__collect, name, site, layout.units > CUBE__PLANE, CUBE__REDUCE, \
+                              op, total); \
+    }
+
+#define CUBE__DEFINE_REDUCE_ROWS(name) \
+    CUBE__DEFINE(void, cube__reduce_rows, name, cube__site site, cube__layout layout, \
+                 cube__layout reduced, int op, const cube_##name *from, cube_##name *to, \
+                 cube_##name *scratch) { \
+        const uint32_t group = cube__group_of(layout); \
+        const uint32_t groups = cube__groups_in_row(layout); \
+        cube__tile_barrier(site); \
+        CUBE__LANE_LOOP \
+        for (uint32_t step = 0; step < cube__steps_of(layout); step++) { \
+            const cube__spot spot = cube__spot_of(layout, step); \
+            cube_##name total = CUBE__CALL_FOR(cube__fold_piece, name, layout, op, from, step); \
+            total = CUBE__CALL_FOR(cube__fold_group, name, site, op, total, group); \
+            if (spot.held && spot.piece % group == 0) \
+                CUBE__IN_SCRATCH(site, CUBE__WRITE, scratch + spot.piece / group) = total; \
+        } \
+        cube__tile_barrier(site); \
+        CUBE__EACH_ELEMENT(reduced, to[cube__held] = CUBE__CALL_FOR( \
+                                        cube__fold_line, name, site, op, \
+                                        scratch + cube__spot_now.piece * groups, groups, 1)) \
+    }
+
+/* In an accumulator, a unit folds all its pieces of a row before the shuffles. */
+#define CUBE__DEFINE_REDUCE_BLOCKS(name) \
+    CUBE__DEFINE(void, cube__reduce_blocks, name, cube__site site, cube__layout layout, \
+                 cube__layout reduced, int op, const cube_##name *from, cube_##name *to, \
+                 cube_##name *scratch) { \
+        const uint32_t run = cube__block_columns(layout) / 8; \
+        const uint32_t block = cube__unit_at(0) / CUBE__PLANE % layout.blocks; \
+        cube__tile_barrier(site); \
+        CUBE__LANE_LOOP \
+        for (uint32_t first = 0; first < cube__steps_of(layout); first += run) { \
+            const uint32_t row = cube__spot_of(layout, first).at[1]; \
+            cube_##name total = CUBE__CALL_FOR(cube__fold_piece, name, layout, op, from, first); \
+            CUBE__EACH_IN_STEPS(layout, first + 1, run - 1, \
+                                total = CUBE__APPLY_OP(name, total, from[cube__held])) \
+            total = CUBE__CALL_FOR(cube__fold_group, name, site, op, total, 4); \
+            if (row < layout.extents[1] && cube__unit_at(0) % 4 == 0) \
+                CUBE__IN_SCRATCH(site, CUBE__WRITE, scratch + row * layout.blocks + block) = \
+                    total; \
+        } \
+        cube__tile_barrier(site); \
+        CUBE__EACH_ELEMENT(reduced, \
+                           to[cube__held] = CUBE__CALL_FOR( \
+                               cube__fold_line, name, site, op, \
+                               scratch + cube__spot_now.piece * layout.blocks, layout.blocks, 1)) \
+    }
+
+#define CUBE__DEFINE_FOLD_GROUP(name) \
+    CUBE__DEFINE(cube_##name, cube__fold_group, name, cube__site site, int op, cube_##name total, \
+                 uint32_t group) { \
+        CUBE__LANE_LOOP \
+        for (uint32_t distance = 1; distance < group; distance *= 2) { \
+            cube_##name other = total; \
+            cube__shuffle_bytes(site, &other, sizeof other, cube__lane_of_unit() ^ distance); \
+            total = CUBE__APPLY_OP(name, total, other); \
+        } \
+        return total; \
+    }
+
+#define CUBE__DEFINE_FOLD_LINE(name) \
+    CUBE__DEFINE(cube_##name, cube__fold_line, name, cube__site site, int op, \
+                 const cube_##name *first, size_t count, size_t step) { \
+        cube_##name total = CUBE__IN_SCRATCH(site, CUBE__READ, first); \
+        for (size_t i = 1; i < count; i++) \
+            total = \
+                CUBE__APPLY_OP(name, total, CUBE__IN_SCRATCH(site, CUBE__READ, first + i * step)); \
+        return total; \
+    }
+
+#define CUBE__DEFINE_REDUCE(name) \
+    CUBE__DEFINE(void, cube__reduce_tile, name, cube__site site, cube__layout layout, \
+                 cube__layout reduced, int op, int axis, const cube_##name *from, cube_##name *to, \
+                 cube_##name *scratch) { \
+        const size_t count = layout.extents[axis]; \
+        const size_t step = cube__spilled_step(layout, axis); \
+        if (cube__is_single(reduced)) { \
+            to[0] = CUBE__CALL_FOR(cube__fold_all, name, site, layout, op, from); \
+        } else if (CUBE__SPREAD && axis == 2 && layout.blocks) { \
+            CUBE__CALL_FOR(cube__reduce_blocks, name, site, layout, reduced, op, from, to, \
+                           scratch); \
+        } else if (CUBE__SPREAD && axis == 2) { \
+            CUBE__CALL_FOR(cube__reduce_rows, name, site, layout, reduced, op, from, to, scratch); \
+        } else if (CUBE__SPREAD) { \
+            CUBE__CALL_FOR(cube__spill, name, site, layout, from, scratch); \
+            CUBE__EACH_ELEMENT(reduced, to[cube__held] = CUBE__CALL_FOR( \
+                                            cube__fold_line, name, site, op, \
+                                            scratch + CUBE__SPILLED_HERE(layout), count, step)) \
+        } else if (axis == 2) { \
+            for (size_t row = 0; row < cube__rows_of(layout); row++) \
+                to[row] = CUBE__CALL_FOR(cube__fold_run, name, op, from + row * count, count); \
+        } else { \
+            CUBE__EACH_ELEMENT(reduced, to[cube__held] = from[CUBE__SPILLED_HERE(layout)]) \
+            for (size_t i = 1; i < count; i++) \
+                CUBE__EACH_ELEMENT(reduced, to[cube__held] = CUBE__APPLY_OP( \
+                                                name, to[cube__held], \
+                                                from[CUBE__SPILLED_HERE(layout) + i * step])) \
+        } \
+    }
+
+#define CUBE__DEFINE_FOLDS(name) \
+    CUBE__DEFINE_FOLD_RUN(name) \
+    CUBE__DEFINE_FOLD_PIECE(name) \
+    CUBE__DEFINE_FOLD_LINE(name) \
+    CUBE__DEFINE_FOLD_ALL(name) \
+    CUBE__DEFINE_FOLD_GROUP(name) \
+    CUBE__DEFINE_REDUCE_ROWS(name) \
+    CUBE__DEFINE_REDUCE_BLOCKS(name) \
+    CUBE__DEFINE_REDUCE(name)
+CUBE__FOR_TYPES(CUBE__DEFINE_FOLDS, CUBE__ARITHMETIC_NAMES)
+
+#define CUBE__FOLD_TILE(tile, op) \
+    CUBE__VALUE(({ \
+        CUBE__BIND_LAYOUT(cube__folded, tile); \
+        CUBE__CALL(CUBE__ARITHMETIC, cube__fold_all, CUBE__TILE_LANE(tile), CUBE__HERE, \
+                   cube__folded, op, (tile).cube__lanes); \
+    }))
+
+/* Declares `cube__Lane`, `cube__along`, `cube__op`, `cube__folded`, and scratch unless it is
+ * `spared`.
+ */
+#define CUBE__BEGIN_FOLD(tile, op, axis, spared) \
+    typedef CUBE__TILE_LANE(tile) cube__Lane; \
+    enum { cube__along = CUBE__FULL_AXIS(tile, axis) }; \
+    enum { cube__across = CUBE__DIVIDE_UP(CUBE__EXTENT(tile, 2), CUBE__TILE_WIDTH(tile)) }; \
+    CUBE__REQUIRE((axis) >= 0 && cube__along < 3, "the tile has no such axis"); \
+    const int cube__op = (op); \
+    CUBE__CHECK((unsigned)cube__op <= CUBE_MAX, \
+                "the operation is CUBE_SUM, CUBE_PROD, CUBE_MIN or CUBE_MAX"); \
+    CUBE__BIND_LAYOUT(cube__folded, tile); \
+    CUBE__BIND_SCRATCH( \
+        cube__Lane, CUBE__TILE_BLOCKS(tile), \
+        (spared) ? 0 \
+        : cube__along != 2 \
+            ? CUBE__SPILLED_SIZE(tile) \
+            : CUBE__TILE_ROWS(tile) * \
+                  (CUBE__TILE_BLOCKS(tile) + \
+                   CUBE__DIVIDE_UP(cube__across, \
+                                   CUBE__GROUP_FOR(CUBE__TILE_BLOCKS(tile), CUBE__TILE_ROWS(tile), \
+                                                   (uint32_t)cube__across))))
+
+#define CUBE__REDUCED(tile, full_axis) \
+    (cube__along == full_axis ? 1 : CUBE__EXTENT(tile, full_axis))
+#define CUBE__REDUCE_TILE(to, from, op, axis) \
+    do { \
+        CUBE__BEGIN_FOLD(from, op, axis, CUBE__TILE_SIZE(to) == 1); \
+        CUBE__REQUIRE_EXTENTS(to, CUBE__TILE_RANK(from), CUBE__REDUCED(from, 0), \
+                              CUBE__REDUCED(from, 1), CUBE__REDUCED(from, 2)) \
+        CUBE__REQUIRE(CUBE__SAME(CUBE__TILE_LANE(to), cube__Lane), \
+                      "cube_tile_reduce needs tiles of one type; cube_tile_copy converts"); \
+        CUBE__BIND_LAYOUT(cube__reduced, to); \
+        CUBE__CALL(CUBE__ARITHMETIC, cube__reduce_tile, cube__Lane, CUBE__HERE, cube__folded, \
+                   cube__reduced, cube__op, cube__along, (from).cube__lanes, (to).cube__lanes, \
+                   cube__scratch); \
+    } while (0)
+
+#endif
