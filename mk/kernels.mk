@@ -1,7 +1,7 @@
 # The kernel library: libcube-kernels for the GPU and the CPU, and libcube-kernels-sim.
 
-KERNEL_SOURCES := $(wildcard kernels/*.cu kernels/*.c)
-KERNEL_HEADERS := $(wildcard kernels/*.h) $(HEADERS)
+KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
+KERNEL_HEADERS := $(call find,kernels,%.h) $(HEADERS)
 
 # For the GPU that is present; else for Hopper, with PTX that the driver builds for any other from Ampere on.
 KERNEL_ARCH ?= $(ARCH_FLAGS) $(if $(GPU_PRESENT),,-gencode=arch=compute_80$(COMMA)code=compute_80)
@@ -15,11 +15,11 @@ endif
 
 # $(call kernel_library,path without .a,compile a .cu,compile a .c)
 define kernel_library
-$(1).objects/%.cu.o: kernels/%.cu $$(KERNEL_HEADERS) $$(SETTINGS)
-	$$(STEP) $(2) -c $$< -o $$@
+$(1).objects/%.cu.o: kernels/%.cu $$(SETTINGS)
+	$$(STEP) $$(CCACHE) $(2) $$(DEPEND) -c $$< -o $$@
 
-$(1).objects/%.c.o: kernels/%.c $$(KERNEL_HEADERS) $$(SETTINGS)
-	$$(STEP) $(3) $$(AS_C) -fPIC -fvisibility=hidden -c $$< -o $$@
+$(1).objects/%.c.o: kernels/%.c $$(SETTINGS)
+	$$(STEP) $$(CCACHE) $(3) $$(DEPEND) $$(AS_C) -fPIC -fvisibility=hidden -c $$< -o $$@
 
 $(1).a: $$(KERNEL_SOURCES:kernels/%=$(1).objects/%.o)
 	$$(STEP) rm -f $$@ && $$(AR) qcs $$@ $$^
@@ -27,8 +27,8 @@ endef
 
 # ptxas says that it has slowed a Hopper kernel only in passing, so with WERROR its words are errors.
 ifneq ($(and $(NVCC),$(WERROR)),)
-$(BUILD)/lib/libcube-kernels.objects/%_hopper.cu.o: kernels/%_hopper.cu $(KERNEL_HEADERS) $(SETTINGS)
-	$(STEP) $(COMPILE_LIBRARY_KERNEL) -Xptxas -warn-spills -c $< -o $@ 2>$@.log; status=$$?; \
+$(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: kernels/%hopper.cu $(SETTINGS)
+	$(STEP) $(CCACHE) $(COMPILE_LIBRARY_KERNEL) $(DEPEND) -Xptxas -warn-spills -c $< -o $@ 2>$@.log; status=$$?; \
 	    cat $@.log; ! grep -q '^ptxas' $@.log && exit $$status
 endif
 

@@ -1,9 +1,10 @@
 # libcube and the cube command.
 
-HOST_SOURCES := $(filter-out src/host/cuda/%,$(wildcard src/host/*.c src/host/*/*.c))
-HOST_HEADERS := $(wildcard src/*/*.h src/host/*/*.h) $(HEADERS)
-CUDA_SOURCES := $(filter-out %/absent.c,$(wildcard src/host/cuda/*.c))
-WITHOUT_CUDA := $(HOST_SOURCES) src/host/cuda/absent.c
+CUDA_FOLDER := src/host/cuda
+HOST_SOURCES := $(filter-out $(CUDA_FOLDER)/%,$(call find,src/host,%.c))
+HOST_HEADERS := $(call find,src,%.h) $(HEADERS)
+CUDA_SOURCES := $(filter-out %/absent.c,$(wildcard $(CUDA_FOLDER)/*.c))
+WITHOUT_CUDA := $(HOST_SOURCES) $(CUDA_FOLDER)/absent.c
 LIBRARY_SOURCES := $(if $(NVCC),$(HOST_SOURCES) $(CUDA_SOURCES),$(WITHOUT_CUDA))
 LIBRARY_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude $(addprefix -isystem ,$(CUDA_INCLUDE)) \
     $(WARNINGS) -Wconversion -fPIC -fvisibility=hidden
@@ -12,8 +13,8 @@ MAJOR := $(firstword $(subst ., ,$(VERSION)))
 
 # $(call library,directory,compiler and flags,sources) makes directory/libcube.a.
 define library
-$(1)/objects/%.o: src/%.c $$(HOST_HEADERS) $$(SETTINGS)
-	$$(STEP) $(2) $$(LIBRARY_FLAGS) -c $$< -o $$@
+$(1)/objects/%.o: src/%.c $$(SETTINGS)
+	$$(STEP) $$(CCACHE) $(2) $$(LIBRARY_FLAGS) $$(DEPEND) -c $$< -o $$@
 
 $(1)/libcube.a: $(3:src/%.c=$(1)/objects/%.o)
 	$$(STEP) rm -f $$@ && $$(AR) qcs $$@ $$^

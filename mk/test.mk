@@ -18,7 +18,6 @@ HOST_TESTS := $(wildcard $(foreach folder,host tune robust,tests/runtime/$(folde
 ROBUST_TESTS := $(wildcard tests/runtime/robust/*.c tests/runtime/robust/*.cu)
 LIBRARY_TESTS := $(wildcard tests/runtime/library/*.c)
 RUNTIME_TESTS := $(wildcard tests/runtime/*.cu tests/runtime/language/*.cu tests/runtime/tile/*.cu) $(NUMBER_TESTS)
-SUITE_HEADERS := $(wildcard tests/runtime/*.h tests/runtime/*/*.h) $(EXAMPLE_PARTS) $(HEADERS)
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 WATCH_THREADS := -O0 -g1 -fsanitize=thread
 
@@ -30,11 +29,11 @@ RATIONED := malloc calloc realloc aligned_alloc posix_memalign strdup strndup fr
 
 # $(call suite,name,compile a .cu,compile a .c,link,library,tests) makes $(BUILD)/tests/name/suite.
 define suite
-$$(BUILD)/tests/$(1)/%.cu.o: tests/runtime/%.cu $$(SUITE_HEADERS) $$(SETTINGS) | $$(CHECK_READY)
-	$$(STEP) $(2) $$(CHECK_FLAGS) -c $$< -o $$@
+$$(BUILD)/tests/$(1)/%.cu.o: tests/runtime/%.cu $$(SETTINGS) | $$(CHECK_READY)
+	$$(STEP) $$(CCACHE) $(2) $$(DEPEND) $$(CHECK_FLAGS) -c $$< -o $$@
 
-$$(BUILD)/tests/$(1)/%.c.o: tests/runtime/%.c $$(SUITE_HEADERS) $$(SETTINGS) | $$(CHECK_READY)
-	$$(STEP) $(3) $$(AS_C) $$(CHECK_FLAGS) -c $$< -o $$@
+$$(BUILD)/tests/$(1)/%.c.o: tests/runtime/%.c $$(SETTINGS) | $$(CHECK_READY)
+	$$(STEP) $$(CCACHE) $(3) $$(DEPEND) $$(AS_C) $$(CHECK_FLAGS) -c $$< -o $$@
 
 $$(BUILD)/tests/$(1)/suite: $$(patsubst tests/runtime/%,$$(BUILD)/tests/$(1)/%.o,$(6) $$(HARNESS)) \
     $$(patsubst %/libcube.a,%/rationed.a,$(5))

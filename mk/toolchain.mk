@@ -13,6 +13,7 @@ ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 endif
 CLANG := $(shell command -v clang)
+CCACHE ?= $(shell command -v ccache)
 
 HEADERS := $(shell find include -name '*.h')
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
@@ -53,6 +54,13 @@ endef
 SETTINGS := $(BUILD)/settings
 SETTINGS_NOW := $(CC) $(CFLAGS) $(NVCC) $(CUDA_ARCH) $(KERNEL_ARCH) $(GPU_PRESENT)
 $(call remember,$(SETTINGS),SETTINGS_NOW)
+
+# $(call find,folders,patterns)
+find = $(sort $(filter $(2),$(shell find $(1) -type f)))
+
+# cube.h is a system header, which -MMD would leave out.
+DEPEND = -MD -MP -MF $@.d
+-include $(if $(wildcard $(BUILD)),$(shell find $(BUILD) -name '*.o.d'))
 
 # Starts a recipe: one short line, or with V=1 the whole command.
 STEP = @mkdir -p $(@D); $(if $(V),set -x,echo '  $@');
