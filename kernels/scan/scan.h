@@ -2,12 +2,12 @@
 #ifndef CUBE_KERNELS_SCAN_H
 #define CUBE_KERNELS_SCAN_H
 
-#include "common.h"
+#include "../common/common.h"
 
-/* scan.cu's tile, whichever way it is scanned. */
+/* tiles.cu's tile, whichever way it is scanned. */
 enum { SCAN_ROWS = 16, SCAN_COLUMNS = 64 };
 
-/* chained_scan.cu's tile, and the totals that one of the next level sums up. */
+/* chained.cu's tile, and the totals that one of the next level sums up. */
 #define CHAIN_TILE(tuned) ((tuned) ? 8192 : 2048)
 enum { CHAIN_RADIX = 256 };
 

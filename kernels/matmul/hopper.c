@@ -1,5 +1,5 @@
-/* Launches matmul_hopper.cu, with the tile that should finish soonest. */
-#include "hopper.h"
+/* Launches hopper.cu, with the tile that should finish soonest. */
+#include "../common/hopper.h"
 #include "matmul.h"
 
 cube_extern(cube_library_matmul_wgmma);

@@ -1,5 +1,5 @@
 /* Attention of a few queries: how to cut the keys. */
-#include "attention_decode.h"
+#include "decode.h"
 
 cube_extern(cube_library_decode);
 cube_extern(cube_library_decode_join);

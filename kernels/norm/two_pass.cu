@@ -1,8 +1,8 @@
 /* Softmax and the norms on rows of any length, in two passes over chunks. A row is cut into
  * `splits` stretches of `stretch` columns, one for each cube. With one, a launch makes both passes.
  * With more, a first launch writes their summaries, and a second merges those and writes the row.
- * The views are those of rows.cu, and summaries: [z, y, rows, splits * SUMMARY]. */
-#include "rows.h"
+ * The views are those of tiles.cu, and summaries: [z, y, rows, splits * SUMMARY]. */
+#include "norm.h"
 
 #define CUBE_TYPES CUBE_FLOATS
 #include CUBE_GENERIC_BEGIN

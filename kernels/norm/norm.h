@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_ROWS_H
 #define CUBE_KERNELS_ROWS_H
 
-#include "common.h"
+#include "../common/common.h"
 
 enum { SOFTMAX, LAYER_NORM, RMS_NORM };
 

@@ -1,6 +1,6 @@
-/* Launches attention_hopper.cu. */
+/* Launches hopper.cu. */
+#include "../common/hopper.h"
 #include "attention.h"
-#include "hopper.h"
 
 cube_extern(cube_library_attention_wgmma);
 

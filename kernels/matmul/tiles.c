@@ -1,5 +1,5 @@
 /* Launches the portable product. */
-#include "matmul_tiles.h"
+#include "tiles.h"
 
 cube_extern(cube_library_matmul_block);
 

@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_COPY_H
 #define CUBE_KERNELS_COPY_H
 
-#include "common.h"
+#include "../common/common.h"
 
 /* A tile is a square, or one row of this many bytes of the wider type. */
 enum { COPY_SQUARE = 64, COPY_ROW_BYTES = 8192, CONVERT_ROW = 1024 };

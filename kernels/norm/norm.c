@@ -1,5 +1,5 @@
 /* cube_softmax, cube_layer_norm and cube_rms_norm. */
-#include "rows.h"
+#include "norm.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The first pass over a very long row of floats: each cube sums one tile, or finds its best
  * element. With no loop and no running totals, all its registers go to loads in flight. The views
- * are those of reduce.cu. */
+ * are those of tiles.cu. */
 #include "reduce.h"
 
 #define CUBE_TYPES f16, bf16, f32

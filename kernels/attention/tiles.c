@@ -1,5 +1,5 @@
 /* Launches the portable attention. */
-#include "attention_tiles.h"
+#include "tiles.h"
 
 cube_extern(cube_library_attention_block);
 

@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_MATMUL_H
 #define CUBE_KERNELS_MATMUL_H
 
-#include "common.h"
+#include "../common/common.h"
 
 /* One checked product, with a non-empty out. The first two extents of the three matrices agree, by
  * broadcast where needed, and suit a grid's z and y. */

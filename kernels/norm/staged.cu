@@ -4,9 +4,9 @@
  *
  * A row is a body of aligned vectors, and a few elements at its edges, which the first units hold
  * one each. A unit reads back only what it staged itself, and needs no barrier for that. The
- * launcher has checked the strides and the alignments. The views are those of rows.cu, but weight
+ * launcher has checked the strides and the alignments. The views are those of tiles.cu, but weight
  * and bias hold a copy for each misalignment that occurs, which starts that many elements late. */
-#include "rows.h"
+#include "norm.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (STAGED_MANY), (STAGED_FEW)
@@ -86,7 +86,7 @@ cube_kernel(cube_library_staged_rows, cube_out(T, out, 4), cube_in(T, x, 4), cub
         return;
     }
 
-    /* As in rows.cu, a second round takes over where the mean square and the squared mean cancel.
+    /* As in tiles.cu, a second round takes over where the mean square and the squared mean cancel.
      */
     sums = cube_block_sum(sums) * share;
     f32 taken = 0;

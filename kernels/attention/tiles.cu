@@ -3,7 +3,7 @@
  * cubes, which each work out the scores.
  * out, q: [batch, heads, queries, dim].  k: [batch, heads / group, dim, keys].
  * v: [batch, heads / group, keys, dim].  `scale` includes log2(e). */
-#include "attention_tiles.h"
+#include "tiles.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN

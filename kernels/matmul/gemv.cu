@@ -3,13 +3,13 @@
  * `across` cubes cover the columns, and each such set takes one `stretch` of k. With several
  * stretches the result is a workspace of [z, y, stretches * m, n], which a last kernel adds up.
  * The launcher has checked the strides and the alignments. */
-#include "matmul_few_rows.h"
+#include "gemv.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (FEW_ROWS)
 #include CUBE_GENERIC_BEGIN
 
-#include "matmul_few_rows_result.h"
+#include "gemv_epilogue.h"
 
 #define ROWS cube_const(0)
 #define LANES cube_vec_width(T)

@@ -1,6 +1,6 @@
 /* Attention of a few queries on a CPU. A cube is one unit, and takes one query of one head.
- * The views and the scale are those of attention_decode.cu, with any strides. */
-#include "attention_decode.h"
+ * The views and the scale are those of decode.cu, with any strides. */
+#include "decode.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN

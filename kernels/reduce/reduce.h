@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_REDUCE_H
 #define CUBE_KERNELS_REDUCE_H
 
-#include "common.h"
+#include "../common/common.h"
 
 /* The tiles: for long rows, for short rows, and for columns. */
 enum { LONG_ROWS, SHORT_ROWS, COLUMNS_DOWN };
@@ -10,7 +10,7 @@ enum { LONG_ROWS, SHORT_ROWS, COLUMNS_DOWN };
     ((form) == LONG_ROWS ? 1 : (form) == SHORT_ROWS ? 64 : 64 / (total_bytes))
 #define REDUCE_COLUMNS(form) ((form) == LONG_ROWS ? 4096 : (form) == SHORT_ROWS ? 32 : 256)
 
-/* reduce_tiles.cu's tile. */
+/* first_pass.cu's tile. */
 enum { ONE_TILE = 8192 };
 
 #endif

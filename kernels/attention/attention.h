@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_ATTENTION_H
 #define CUBE_KERNELS_ATTENTION_H
 
-#include "common.h"
+#include "../common/common.h"
 
 /* One checked call, with a non-empty out. Batch and heads suit a grid's z and y. */
 typedef struct attention {

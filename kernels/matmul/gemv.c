@@ -1,5 +1,5 @@
 /* Products of few rows: the choice of a kernel, and of how to cut b. */
-#include "matmul_few_rows.h"
+#include "gemv.h"
 
 cube_extern(cube_library_few_rows_dots);
 cube_extern(cube_library_few_rows_strips);

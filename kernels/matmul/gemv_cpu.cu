@@ -1,11 +1,11 @@
 /* Products of few rows on a CPU, where a cube is one unit and needs no barrier. Each piece
  * of b stays in the cache while the rows of a go by. a: [z, y, m, k]. */
-#include "matmul_few_rows.h"
+#include "gemv.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-#include "matmul_few_rows_result.h"
+#include "gemv_epilogue.h"
 
 #define LANES 8
 #define Lanes cube_vec(f32, LANES)

@@ -1,6 +1,6 @@
 /* The portable product: each cube sums one block of out. The bias is broadcast to out's shape. A
  * result that is not of the type U goes to `wide_out`, and the other pair is absent. */
-#include "matmul_tiles.h"
+#include "tiles.h"
 
 #define CUBE_TYPES \
     (f16, f16), (bf16, bf16), (e4m3, bf16), (e5m2, bf16), (i8, i32), (f32, f32), (f64, f64)

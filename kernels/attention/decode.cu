@@ -4,7 +4,7 @@
  *
  * A cube takes one `stretch` of the keys. With several stretches it writes to
  * partial: [batch, heads, queries * stretches, dim + PARTIAL_EXTRAS], which a last kernel joins. */
-#include "attention_decode.h"
+#include "decode.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (SHARING_ROWS)
