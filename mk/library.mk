@@ -1,6 +1,6 @@
 # libcube and the cube command.
 
-CUDA_FOLDER := src/host/cuda
+CUDA_FOLDER := src/host/backend/cuda
 HOST_SOURCES := $(filter-out $(CUDA_FOLDER)/%,$(call find,src/host,%.c))
 HOST_HEADERS := $(call find,src,%.h) $(HEADERS)
 CUDA_SOURCES := $(filter-out %/absent.c,$(wildcard $(CUDA_FOLDER)/*.c))

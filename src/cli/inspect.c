@@ -4,7 +4,7 @@
 #include <cube/module.h>
 #include <cube/signature.h>
 
-#include "../host/error.h"
+#include "../host/core/error.h"
 
 static cube_status print_kernel(const char *symbol) {
     cube_signature *signature;

@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "../error.h"
+#include "../core/error.h"
 
 /* Some compilers put this table on only 4 bytes. */
 typedef Elf64_Shdr __attribute__((aligned(4))) cubin_section;

@@ -1,7 +1,7 @@
 /* Launching one of cuTile's kernels. Each of its parameters gets a slot of 8 bytes. */
 #include <string.h>
 
-#include "../graph.h"
+#include "../queue/graph.h"
 #include "cutile.h"
 
 /* Past this, cuTile's block ids come out wrong. */

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "../graph.h"
+#include "../queue/graph.h"
 #include "module.h"
 
 /* It takes over the bytes. */

@@ -1,11 +1,11 @@
 /* A loaded module, and the steps of a launch from one. */
-#ifndef CUBE_HOST_MODULE_H
-#define CUBE_HOST_MODULE_H
+#ifndef CUBE_HOST_MODULE_MODULE_H
+#define CUBE_HOST_MODULE_MODULE_H
 
 #include <cube/module.h>
 #include <cube/signature.h>
 
-#include "../launch.h"
+#include "../launch/launch.h"
 
 /* The global variable in which `cube export` describes its kernels. */
 #define MANIFEST_NAME "cube__manifest"
@@ -43,7 +43,7 @@ static inline bool cube__is_cutile(const cube_kernel *kernel) {
            cube__entry_of(kernel)->signature->convention != CUBE_CONVENTION_C1;
 }
 
-/* contents.c. Fills in a module from its bytes; and frees one, however far that got. */
+/* entries.c. Fills in a module from its bytes; and frees one, however far that got. */
 cube_status cube__read_module(cube_module *module, size_t size);
 void cube__destroy_module(cube_module *module);
 
@@ -63,8 +63,8 @@ double cube__specificity(const cube_parameter *parameters, size_t count);
 cube_status cube__check_promises(const cube_parameter *array, const void *address,
                                  const size_t *shape, const size_t *strides);
 
-/* choice.c. Of the entries that `fits` passes, the most specialised. If there is none, the error is
- * that of the one that passed the most arguments, and then of the least specialised. */
+/* specialise.c. Of the entries that `fits` passes, the most specialised. If there is none, the
+ * error is that of the one that passed the most arguments, and then of the least specialised. */
 typedef cube_status entry_test(const module_entry *entry, const void *context, size_t *passed);
 cube_status cube__choose_entry(const cube_kernel *kernel, entry_test *fits, const void *context,
                                const cube_kernel **chosen);

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "../error.h"
+#include "../core/error.h"
 
 /* Makes room for this many more bytes and a terminator. */
 static bool reserve(buffer *to, size_t count) {

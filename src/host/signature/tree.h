@@ -4,7 +4,7 @@
 
 #include <cube/signature.h>
 
-#include "../error.h"
+#include "../core/error.h"
 #include "buffer.h"
 #include "unicode.h"
 

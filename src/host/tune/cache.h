@@ -10,10 +10,11 @@ static inline uint64_t cube__mix(uint64_t hash, uint64_t word) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* class.c. A hash of all in the call, but the kernel and the device, that may change the answer. */
+/* shape_class.c. A hash of all in the call, but the kernel and the device, that may change the
+ * answer. */
 cube_status cube__classify(const tune_call *call, uint64_t *shape_class);
 
-/* build.c. A hash of the program or library that holds the kernel, or 0 if none does. */
+/* build_id.c. A hash of the program or library that holds the kernel, or 0 if none does. */
 uint64_t cube__build_of(const cube_kernel *kernel);
 
 /* How many libraries the process has unloaded. Until that changes, an address keeps its build. */
@@ -24,7 +25,7 @@ uint64_t cube__count_unloads(void);
 cube_tune_source cube__recall(const tune_call *call, uint64_t shape_class, answer *found);
 void cube__remember(const tune_call *call, uint64_t shape_class, uint64_t build, answer winner);
 
-/* file.c. One line of the file. */
+/* cache_file.c. One line of the file. */
 typedef struct file_entry {
     uint64_t key;
     uint64_t nanoseconds;

@@ -2,8 +2,8 @@
  * host, which every backend can do. */
 #include <string.h>
 
-#include "../watch.h"
-#include "contest.h"
+#include "../queue/profile.h"
+#include "search.h"
 
 /* A copy's address equals the original's, modulo the first. */
 enum { KEPT_ALIGNMENT = 1024, STAGING_BYTES = 1 << 22 };

@@ -4,7 +4,7 @@
 
 #include <cube/tune.h>
 
-#include "../launch.h"
+#include "../launch/launch.h"
 
 typedef struct tune_call {
     cube_client *client;
@@ -20,7 +20,7 @@ typedef struct answer {
     double seconds;
 } answer;
 
-/* rows.c. The instance's row, after the caller's `prepare`. */
+/* config.c. The instance's row, after the caller's `prepare`. */
 cube_tune_row cube__prepare_row(const tune_call *call, const cube_kernel *instance);
 
 /* The instance that the call would launch with this cube_config. */
@@ -39,7 +39,7 @@ cube_shape cube__config_of(const cube_kernel *instance);
 /* With the lock held: finds where each argument lies. One with no elements has null ends. */
 cube_status cube__resolve_arguments(const tune_call *call, region *regions);
 
-/* contest.c. Checks and times every row. */
+/* search.c. Checks and times every row. */
 cube_status cube__hold_contest(const tune_call *call, answer *winner, cube_tune_row *row);
 
 #endif

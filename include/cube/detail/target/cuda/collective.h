@@ -1,5 +1,5 @@
-/* Plane and cube-wide operations on the GPU. src/host/meeting.c combines values in the same order,
- * so float results are the same on every backend. */
+/* Plane and cube-wide operations on the GPU. libcube's collective.c combines values in the same
+ * order, so float results are the same on every backend. */
 #ifndef CUBE_DETAIL_TARGET_CUDA_COLLECTIVE_H
 #define CUBE_DETAIL_TARGET_CUDA_COLLECTIVE_H
 

@@ -1,0 +1,246 @@
+/* A cube's units run as a plain loop on one fiber. When a unit first waits, the units after it get
+ * fibers of their own, and all take turns until the cube is done. */
+#include "worker.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "../shared/collective.h"
+#include "../shared/fiber.h"
+
+enum { LOOP_STACK_BYTES = 8 << 20, UNIT_STACK_BYTES = 256 << 10, MOST_PLANES = MAX_UNITS / 32 };
+
+struct worker {
+    _Alignas(SHARED_ALIGNMENT) char arena[ARENA_BYTES];
+    shared_layout shared;
+    job *job;
+    uint64_t cube;
+    uint32_t unit_count;
+
+    /* The rest is in use only once the cube has split into fibers. Sets have a bit for each unit.
+     */
+    bool split;
+    uint32_t loop_unit; /* the unit that was on the loop's fiber then */
+    uint32_t running;
+    uint32_t alive_count;
+    uint32_t at_cube_count;
+    uint32_t last_at_cube;
+    uint32_t alive[MOST_PLANES];
+    uint32_t ready[MOST_PLANES];
+    uint32_t at_plane[MOST_PLANES];
+    cube__meeting meetings[MAX_UNITS];
+
+    fiber thread;
+    fiber loop;
+    fiber units[MAX_UNITS];
+    uint32_t prepared; /* units[1] up to here are parked in run_units */
+};
+
+worker *cube__worker_create(void) {
+    void *memory;
+    if (posix_memalign(&memory, _Alignof(worker), sizeof(worker)) != 0)
+        return NULL;
+    memset((char *)memory + ARENA_BYTES, 0, sizeof(worker) - ARENA_BYTES);
+    return memory;
+}
+
+void cube__worker_destroy(worker *self) {
+    if (!self)
+        return;
+    cube__fiber_destroy(&self->loop);
+    for (size_t unit = 0; unit < MAX_UNITS; unit++)
+        cube__fiber_destroy(&self->units[unit]);
+    free(self);
+}
+
+static fiber *fiber_of(worker *self, uint32_t unit) {
+    return !self->split || unit == self->loop_unit ? &self->loop : &self->units[unit];
+}
+
+/* Drops every fiber where it stands. They start afresh in the next job. */
+static _Noreturn void abandon(worker *self, uint32_t unit) {
+    fiber *current = fiber_of(self, unit);
+    self->split = false;
+    self->prepared = 0;
+    self->job = NULL;
+    cube__fiber_switch(current, &self->thread);
+    __builtin_unreachable();
+}
+
+void cube__cpu_fail(void *runtime, uint32_t unit, cube_fault_kind kind, cube__site site,
+                    const char *name, uint32_t axis, uint64_t index, uint64_t extent) {
+    worker *self = runtime;
+    cube_fault *fault = self->job->fault;
+    if (!atomic_exchange(&self->job->stopped, true) && fault->kind == CUBE_FAULT_NONE) {
+        *fault = (cube_fault){.kind = kind, .axis = axis, .index = index, .extent = extent};
+        cube__name_fault(fault, self->job->plan, name);
+        cube__locate_fault(&fault->at, self->job->plan, site, self->cube, unit);
+    }
+    abandon(self, unit);
+}
+
+void *cube__cpu_shared(void *runtime, uint32_t unit, cube__site site, const char *name,
+                       const void *key, size_t *bytes) {
+    worker *self = runtime;
+    cube_fault fault;
+    const size_t offset = cube__place_shared(&self->shared, key, bytes, &fault);
+    if (offset == SIZE_MAX)
+        cube__cpu_fail(runtime, unit, fault.kind, site, name, 0, fault.index, fault.extent);
+    return self->arena + offset;
+}
+
+/* The first unit of the set after `unit`, going round, or MAX_UNITS if the set is empty. */
+static uint32_t next_in(const worker *self, const uint32_t *set, uint32_t unit) {
+    const uint32_t planes = (self->unit_count + 31) / 32;
+    uint32_t plane = unit / 32;
+    uint32_t lanes = set[plane] & ~1U << unit % 32;
+    for (uint32_t tried = 0; !lanes && tried < planes; tried++) {
+        plane = plane + 1 == planes ? 0 : plane + 1;
+        lanes = set[plane];
+    }
+    return lanes ? plane * 32 + (uint32_t)__builtin_ctz(lanes) : MAX_UNITS;
+}
+
+/* Lets the next ready unit run. When no unit is left, the loop's fiber goes on to the next cube. */
+static void take_turns(worker *self, uint32_t unit) {
+    const uint32_t next = self->alive_count ? next_in(self, self->ready, unit) : self->loop_unit;
+    if (next == MAX_UNITS) {
+        const uint32_t stuck = next_in(self, self->alive, unit);
+        cube__cpu_fail(self, unit, CUBE_FAULT_DEADLOCK, self->meetings[stuck].site, "", 0, 0, 0);
+    }
+    self->running = next;
+    if (next != unit)
+        cube__fiber_switch(fiber_of(self, unit), fiber_of(self, next));
+}
+
+/* Ends the meeting of this unit's plane, or of the cube, if no live unit is still to come. */
+static void end_full_meetings(worker *self, uint32_t unit) {
+    const uint32_t plane = unit / 32;
+    const uint32_t lanes = self->at_plane[plane];
+    if (lanes && lanes == self->alive[plane]) {
+        const uint32_t left = self->unit_count - plane * 32;
+        cube__meeting *first = &self->meetings[(size_t)plane * 32];
+        cube__settle_meeting(first[__builtin_ctz(lanes)], first, &lanes, left < 32 ? left : 32);
+        self->ready[plane] = lanes;
+        self->at_plane[plane] = 0;
+    }
+    if (self->at_cube_count && self->at_cube_count == self->alive_count) {
+        cube__settle_meeting(self->meetings[self->last_at_cube], self->meetings, self->alive,
+                             self->unit_count);
+        memcpy(self->ready, self->alive, sizeof self->ready);
+        self->at_cube_count = 0;
+    }
+}
+
+static void retire(worker *self, uint32_t unit) {
+    self->alive[unit / 32] &= ~(1U << unit % 32);
+    self->ready[unit / 32] &= ~(1U << unit % 32);
+    self->alive_count--;
+    end_full_meetings(self, unit);
+    take_turns(self, unit);
+}
+
+/* A unit's fiber serves the same unit of one cube after another. */
+static void run_units(void *argument) {
+    worker *self = argument;
+    for (const uint32_t unit = self->running;;) {
+        const cube__place place = cube__place_of(self->job->plan, self, self->cube, unit);
+        self->job->entry(self->job->plan->arguments, &place);
+        retire(self, unit);
+    }
+}
+
+/* The units before `unit` have returned already. */
+static void split_into_fibers(worker *self, uint32_t unit) {
+    for (; self->prepared + 1 < self->unit_count; self->prepared++) {
+        if (cube__fiber_prepare(&self->units[self->prepared + 1], UNIT_STACK_BYTES, run_units,
+                                self))
+            continue;
+        if (!atomic_exchange(&self->job->stopped, true))
+            self->job->out_of_memory = true;
+        abandon(self, unit);
+    }
+    self->split = true;
+    self->loop_unit = unit;
+    self->alive_count = self->unit_count - unit;
+    self->at_cube_count = 0;
+    memset(self->alive, 0, sizeof self->alive);
+    memset(self->at_plane, 0, sizeof self->at_plane);
+    for (; unit < self->unit_count; unit++)
+        self->alive[unit / 32] |= 1U << unit % 32;
+    memcpy(self->ready, self->alive, sizeof self->ready);
+}
+
+uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeting) {
+    worker *self = runtime;
+    if (!self->split)
+        split_into_fibers(self, unit);
+    self->meetings[unit] = *meeting;
+    self->ready[unit / 32] &= ~(1U << unit % 32);
+    if (meeting->whole_cube) {
+        self->at_cube_count++;
+        self->last_at_cube = unit;
+    } else {
+        self->at_plane[unit / 32] |= 1U << unit % 32;
+    }
+    end_full_meetings(self, unit);
+    take_turns(self, unit);
+    return self->meetings[unit].bits;
+}
+
+void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {
+    worker *self = runtime;
+    (void)site;
+    if (atomic_load_explicit(&self->job->stopped, memory_order_relaxed))
+        abandon(self, unit);
+    if (!self->split)
+        split_into_fibers(self, unit);
+    /* Once each round, give way to the threads that run other cubes. */
+    if (next_in(self, self->ready, unit) <= unit)
+        sched_yield();
+    take_turns(self, unit);
+}
+
+static void run_chunk(worker *self, uint64_t first, uint64_t end) {
+    job *shared = self->job;
+    for (self->cube = first; self->cube < end; self->cube++) {
+        cube__place place = cube__place_of(shared->plan, self, self->cube, 0);
+        place.unit_end = self->unit_count;
+        shared->entry(shared->plan->arguments, &place);
+        if (self->split) {
+            retire(self, self->loop_unit);
+            self->split = false;
+        }
+    }
+}
+
+static void run_cubes(void *argument) {
+    for (worker *self = argument;; cube__fiber_switch(&self->loop, &self->thread)) {
+        job *shared = self->job;
+        while (!atomic_load_explicit(&shared->stopped, memory_order_relaxed)) {
+            const uint64_t first =
+                atomic_fetch_add_explicit(&shared->next_cube, shared->chunk, memory_order_relaxed);
+            if (first >= shared->cube_count)
+                break;
+            const uint64_t left = shared->cube_count - first;
+            run_chunk(self, first, first + (left < shared->chunk ? left : shared->chunk));
+        }
+    }
+}
+
+void cube__worker_run(worker *self, job *shared) {
+    /* With no job on record, the loop's fiber is new or was abandoned. */
+    if (!self->job && !cube__fiber_prepare(&self->loop, LOOP_STACK_BYTES, run_cubes, self)) {
+        if (!atomic_exchange(&shared->stopped, true))
+            shared->out_of_memory = true;
+        return;
+    }
+    self->job = shared;
+    self->unit_count = shared->plan->units[0] * shared->plan->units[1] * shared->plan->units[2];
+    cube__reset_shared(&self->shared, shared->plan->shared_bytes);
+    cube__fiber_switch(&self->thread, &self->loop);
+}
+
+int cube__worker_simd(const worker *self) {
+    return self->job->simd;
+}

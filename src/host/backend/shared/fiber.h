@@ -1,0 +1,38 @@
+/* Fibers: stacks that one thread switches between. */
+#ifndef CUBE_HOST_BACKEND_SHARED_FIBER_H
+#define CUBE_HOST_BACKEND_SHARED_FIBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if !defined __x86_64__ && !defined __aarch64__ && !defined CUBE__UCONTEXT
+#define CUBE__UCONTEXT
+#endif
+#ifdef CUBE__UCONTEXT
+#include <ucontext.h>
+#endif
+
+/* A zeroed fiber stands for the thread's own stack. */
+typedef struct fiber {
+    void *stack_pointer;
+    char *stack;
+    size_t stack_bytes;
+    void (*start)(void *argument);
+    void *argument;
+    bool guarded;
+    void *sanitizer;
+#ifdef CUBE__UCONTEXT
+    ucontext_t context;
+#endif
+} fiber;
+
+/* Makes the next switch to the fiber call start(argument), which must never return. A fiber gets
+ * its stack the first time, and this gives false if there is no memory for it. */
+bool cube__fiber_prepare(fiber *fresh, size_t stack_bytes, void (*start)(void *), void *argument);
+
+void cube__fiber_switch(fiber *from, fiber *to);
+
+/* Frees the stack of a fiber that was prepared, or does nothing. */
+void cube__fiber_destroy(fiber *done);
+
+#endif

@@ -1,0 +1,117 @@
+/* The simulator as a backend. A launch is done when it returns. */
+#include "../../queue/queue.h"
+#include "sim.h"
+
+/* Few, so that a kernel sized by it loops over its work even on a small input. */
+enum { DEFAULT_PROCESSORS = 4 };
+
+static cube_status sim_open(cube_client *client, int ordinal, const cube_client_desc *desc) {
+    (void)ordinal;
+    cube_device_info *info = &client->info;
+    simulator *sim = client->device = calloc(1, sizeof *sim);
+    if (!sim)
+        return cube__out_of_memory();
+    sim->seed = desc->seed;
+    if (!sim->seed)
+        TRY(cube__read_setting("CUBE_SEED", 0, UINT64_MAX, &sim->seed));
+    sim->random = sim->seed;
+    cube__host_describe(info);
+    info->backend = CUBE_BACKEND_SIM;
+    info->features = CUBE_FEATURE_GPU | CUBE_FEATURE_SM80 | CUBE_FEATURE_SM90 | CUBE_FEATURE_SM90A |
+                     CUBE_FEATURE_CPU;
+    info->processors = DEFAULT_PROCESSORS;
+    (void)snprintf(info->device, sizeof info->device, "sim");
+    (void)snprintf(info->isa, sizeof info->isa, "portable");
+    (void)snprintf(info->name, sizeof info->name, "simulator, seed %llu",
+                   (unsigned long long)sim->seed);
+    return CUBE_OK;
+}
+
+static void sim_close(cube_client *client) {
+    cube__sim_destroy(client->device);
+}
+
+static block_table *blocks_of(cube_client *client) {
+    return &((simulator *)client->device)->blocks;
+}
+
+static cube_status sim_allocate(cube_client *client, size_t bytes, bool zeroed, void **memory) {
+    *memory = bytes <= client->info.memory_bytes
+                  ? cube__block_allocate(blocks_of(client), bytes, zeroed)
+                  : NULL;
+    return *memory ? CUBE_OK : CUBE_ERROR_MEMORY;
+}
+
+static void sim_release(cube_client *client, void *memory, size_t bytes) {
+    (void)bytes;
+    cube__block_release(blocks_of(client), memory);
+}
+
+/* What the host does through a pointer is unseen, so that memory counts as written. */
+static void sim_lend(cube_client *client, void *memory, size_t bytes) {
+    cube__block_mark(blocks_of(client), memory, bytes);
+}
+
+static cube_status sim_borrow(cube_client *client, void *memory, size_t bytes) {
+    sim_lend(client, memory, bytes);
+    return CUBE_OK;
+}
+
+static cube_status sim_copy(cube_client *client, const transfer *piece) {
+    for (size_t row = 0; row < piece->rows && !piece->to_host; row++)
+        sim_lend(client, piece->device + row * piece->pitch, piece->width);
+    ((simulator *)client->device)->earlier_count = 0;
+    return cube__host_copy(client, piece);
+}
+
+/* After a wait, as after a copy, no launch is left for a cube_dependent one to overlap. */
+static cube_status sim_finish(cube_client *client, bool block) {
+    TRY(cube__host_finish(client, block));
+    pthread_mutex_lock(&client->lock);
+    ((simulator *)client->device)->earlier_count = 0;
+    pthread_mutex_unlock(&client->lock);
+    return CUBE_OK;
+}
+
+static cube_status sim_accept(cube_client *client, const cube_kernel *kernel) {
+    (void)client;
+    if (!(kernel->flags & CUBE__SIMULATED))
+        return FAIL(CUBE_ERROR_UNSUPPORTED,
+                    "it was not built for the simulator; compile and link with the flags of "
+                    "`pkg-config --cflags --libs cube-sim`");
+    return CUBE_OK;
+}
+
+static cube_status sim_launch(cube_client *client, launch_plan *plan) {
+    simulator *sim = client->device;
+    sim->plan = plan;
+    sim->unit_count = plan->units[0] * plan->units[1] * plan->units[2];
+    sim->plane_count = (sim->unit_count + 31) / 32;
+    if (cube__cube_count(plan) > MOST_PLANES_IN_GRID / sim->plane_count)
+        return FAIL(CUBE_ERROR_LIMIT, "the grid has %llu cubes, and the simulator's limit is %u",
+                    (unsigned long long)cube__cube_count(plan),
+                    MOST_PLANES_IN_GRID / sim->plane_count);
+    sim->cluster_size = cube__cluster_size(plan->kernel);
+    cube__sim_run(sim);
+    cube__sim_note_arguments(sim);
+    if (sim->exhausted)
+        return FAIL(CUBE_ERROR_MEMORY,
+                    "the simulator has no room to track this launch; try a smaller input");
+    if (client->fault.kind == CUBE_FAULT_NONE)
+        client->fault = sim->fault;
+    return CUBE_OK;
+}
+
+const backend cube__sim_backend = {
+    .open = sim_open,
+    .close = sim_close,
+    .allocate = sim_allocate,
+    .release = sim_release,
+    .borrow = sim_borrow,
+    .lend = sim_lend,
+    .copy = sim_copy,
+    .accept = sim_accept,
+    .launch = sim_launch,
+    .finish = sim_finish,
+    .queue = &cube__host_queue,
+};

@@ -1,0 +1,252 @@
+/* The simulator's state. It runs on the launching thread, one unit at a time, each on a fiber.
+ *
+ *   schedule.c          which unit runs next, and deadlock
+ *   barrier.c           barriers and collectives of a plane or a cube
+ *   partial_barrier.c   barriers for some of the units
+ *   cluster.c           cubes that run together
+ *   dependent_launch.c  overlap with the launch before
+ *   access.c            races and unwritten memory
+ *   happens_before.c    what is ordered before what
+ *   async_copy.c        cp.async and TMA
+ *   wgmma.c             a warpgroup's matmuls
+ *   report.c            faults */
+#ifndef CUBE_HOST_BACKEND_SIM_SIM_H
+#define CUBE_HOST_BACKEND_SIM_SIM_H
+
+#include "../shared/fiber.h"
+#include "../shared/host_device.h"
+#include "allocation.h"
+#include "shadow.h"
+
+/* As many cubes run at once as an H100 is sure to hold. */
+enum { MOST_RESIDENT = 132, MOST_PLANES = MAX_UNITS / 32 };
+
+/* A turn ends soonest for steps that look like a spin-wait: polls, which are atomics that change
+ * nothing, and repeats, which are plain loads of one address. */
+enum { STEPS_IN_A_TURN = 1 << 20, ATOMICS_IN_A_TURN = 256, REPEATS_IN_A_TURN = 64 };
+enum { POLLS_IN_A_TURN = 4 };
+
+/* Atomics on shared memory order only within their cube, so the two scopes are kept apart. */
+enum { DEVICE_SCOPE, CUBE_SCOPE, SCOPES };
+
+/* Asynchronous work is done by engines, which records and clocks name as if they were planes. A
+ * plane has one for each queue, one for what bulk stores write, and one for the loads that each
+ * barrier hears of. */
+enum { WRITE_ENGINE = CUBE__QUEUES, LOAD_ENGINES, ENGINES = 256, MOST_PLANES_IN_GRID = 1 << 30 };
+#define IS_ENGINE(plane) ((plane) >= MOST_PLANES_IN_GRID)
+#define ENGINE_KIND(plane) ((plane) % ENGINES)
+#define PLANE_BEHIND(plane) (IS_ENGINE(plane) ? ((plane)-MOST_PLANES_IN_GRID) / ENGINES : (plane))
+
+/* Counts batches, and keeps the times at which the newest were committed. */
+typedef struct sim_queue {
+    uint32_t committed, finished;
+    uint32_t times[CUBE__MAX_PENDING + 1];
+} sim_queue;
+
+typedef struct sim_phase {
+    uint32_t number, arrived;
+    sim_clock *gathered; /* from all arrivals so far */
+    sim_clock *ended;    /* from those of the phases that have ended */
+} sim_phase;
+
+typedef struct sim_barrier {
+    sim_phase phase;
+    const uint64_t *cell;
+    uint32_t arrivals;
+    int64_t bytes; /* expected, less delivered */
+} sim_barrier;
+
+/* The newest access of some kind that a cube's own units must know of before they all end. */
+enum { STORE_DEBT, REMOTE_DEBT, BARRIER_DEBTS };
+typedef struct sim_debt {
+    record access;
+    cube__site site;
+    const char *name;
+} sim_debt;
+
+typedef struct sim_argument {
+    uintptr_t begin;
+    size_t bytes;
+    bool written;
+} sim_argument;
+
+typedef struct sim_stack {
+    fiber context;
+    struct sim_stack *next_idle;
+    struct sim_stack *next; /* of all that exist */
+    bool busy;
+} sim_stack;
+
+typedef struct sim_unit {
+    cube__place place; /* first, since kernels read it through their `runtime` */
+    struct simulator *sim;
+    struct sim_cube *cube;
+    sim_stack *stack;
+    uint32_t plane; /* counted through the whole grid */
+    uint32_t lane;  /* as one bit */
+
+    sim_clock *known;
+    sim_clock *released[SCOPES]; /* what its atomic writes publish, since its last fence */
+    sim_clock *observed[SCOPES]; /* what its atomic reads saw, for its next fence */
+
+    uint32_t busy;       /* how much of its turn it has used on atomics */
+    uint32_t steps;      /* the same for plain accesses */
+    uint32_t repeats;    /* loads of one address in a row */
+    const void *address; /* of its last access */
+    uint64_t before;     /* what its last atomic found there */
+    size_t atomic_bytes;
+
+    uint32_t fenced_at; /* the time of its last cube_fence_async */
+    uint32_t registers; /* 0 until it gives or takes some */
+    sim_queue queues[CUBE__QUEUES];
+    const cube__product_share *share;
+    cube__site sleeps_at;
+    const char *sleeps_for;
+} sim_unit;
+
+/* Sets have a bit for each lane. */
+typedef struct sim_plane {
+    uint32_t all, started, alive, ready;
+    uint32_t waiting; /* at an operation of the plane's own */
+    uint32_t asleep;  /* see partial_barrier.c */
+    uint32_t synced_at;
+    uint32_t products;
+    cube__site newest_product;
+    sim_clock *known;
+    sim_clock *arriving; /* from units that wait at a barrier or have returned */
+} sim_plane;
+
+typedef struct sim_cube {
+    _Alignas(PAGE_BYTES) char arena[ARENA_BYTES];
+    _Alignas(PAGE_BYTES) uint64_t index; /* in the order that cubes start */
+    cube__place first;                   /* of unit 0 */
+    uint32_t alive_count, waiting_count, first_waiting;
+    uint32_t synced_at;
+    bool spun;  /* a unit gave up its turn, perhaps to wait for another cube */
+    bool early; /* the launch before may still be running */
+    sim_clock *known;
+    struct sim_cube *cluster[CUBE__MAX_CLUSTER];
+    sim_phase cluster_phase; /* in a cluster's first cube */
+    uint32_t barrier_count, debt_count, named_in_use, spare_registers;
+    sim_barrier barriers[CUBE__MAX_BARRIERS], named[16];
+    sim_debt debts[BARRIER_DEBTS + CUBE__MAX_BARRIERS];
+    sim_plane planes[MOST_PLANES];
+    cube__meeting meetings[MAX_UNITS];
+    sim_unit units[MAX_UNITS];
+} sim_cube;
+
+typedef struct simulator {
+    block_table blocks;
+    uint64_t seed, random;
+    sim_cube *cubes[MOST_RESIDENT]; /* the resident ones, oldest first, and then spare ones */
+    sim_stack *stacks, *idle_stack;
+    fiber thread;
+    sim_argument earlier[CUBE__MAX_PARAMETERS]; /* of the launch before, if it may be running */
+    size_t earlier_count;
+
+    /* The rest is about one launch. */
+    const launch_plan *plan;
+    uint32_t unit_count, plane_count; /* in a cube */
+    uint32_t cluster_size, resident_count;
+    uint64_t next_cube;
+    sim_unit *running;
+    struct {
+        sim_cube *cube;
+        uint32_t step, first_unit, lane_flips;
+    } round; /* in which each ready unit of one cube runs once */
+    shared_layout shared;
+    shadow shadow;
+    uint32_t now;                    /* goes up at each barrier and release */
+    uint32_t released_at;            /* the time of the newest release */
+    uint64_t idle_turns, idle_steps; /* since anything new happened */
+    uint32_t spun_turns;             /* since a unit last ended or a cube began */
+    bool stopped, exhausted;
+    cube_fault fault;
+} simulator;
+
+/* Something has happened that may end a spin-wait. */
+static inline void note_progress(simulator *sim) {
+    sim->idle_turns = 0;
+    sim->idle_steps = 0;
+}
+
+/* The cube of the unit's cluster whose shared memory holds an address. */
+static inline sim_cube *cube__sim_holder(const sim_unit *unit, uintptr_t address) {
+    for (uint32_t rank = 0; unit->sim->cluster_size > 1 && rank < unit->sim->cluster_size; rank++)
+        if (address - (uintptr_t)unit->cube->cluster[rank]->arena < ARENA_BYTES)
+            return unit->cube->cluster[rank];
+    return unit->cube;
+}
+
+/* An access that the unit's lane of a plane or an engine makes now. */
+static inline record cube__sim_now(const sim_unit *unit, uint32_t plane) {
+    return (record){.time = unit->sim->now, .plane = plane, .lanes = unit->lane};
+}
+
+/* schedule.c. Runs the launch in sim->plan, and leaves its outcome in `fault` and `exhausted`. */
+void cube__sim_run(simulator *sim);
+void cube__sim_destroy(simulator *sim);
+/* Lets other units run. */
+void cube__sim_yield(sim_unit *unit);
+/* The unit has used up its turn. If it may be spinning, this may be the time to report deadlock. */
+void cube__sim_end_turn(sim_unit *unit, cube__site site, bool spinning);
+/* These end the launch. The second is for when the simulator's own memory runs out. */
+_Noreturn void cube__sim_stop(sim_unit *unit);
+_Noreturn void cube__sim_give_up(sim_unit *unit);
+
+/* barrier.c. Takes a unit that has returned out of its plane and cube. */
+void cube__sim_retire(sim_unit *unit);
+
+/* happens_before.c. Of these lanes of a record, those that the unit's clocks do not order before
+ * it. */
+uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t lanes);
+uint32_t cube__sim_unknown_to(const simulator *sim, const sim_clock *known, const record *earlier,
+                              uint32_t lanes);
+/* Adds to a clock all that is ordered before the unit's next step. */
+void cube__sim_publish(sim_unit *unit, sim_clock **to);
+/* One of the unit's engines; a new time; and adding to a clock all that an engine did before one.
+ */
+uint32_t cube__sim_engine(sim_unit *unit, uint32_t kind);
+uint32_t cube__sim_tick(sim_unit *unit);
+void cube__sim_finish(sim_unit *unit, sim_clock **to, uint32_t engine, uint32_t time);
+/* A unit hands in its clocks at a barrier, or for good; then its plane or cube passes a barrier. */
+void cube__sim_hand_in(sim_unit *unit, bool for_good);
+void cube__sim_order_plane(sim_unit *unit, sim_plane *plane);
+void cube__sim_order_cube(sim_unit *unit);
+/* Brings all that its planes have handed in to the cube's own clock. */
+void cube__sim_gather(simulator *sim, sim_cube *cube);
+
+/* access.c. An access by one of the unit's engines. */
+void cube__sim_access_as(sim_unit *unit, const cube__access *access, uint32_t kind);
+
+/* partial_barrier.c. The unit's bulk load has reached the barrier in this entry of a cube. */
+void cube__sim_deliver(sim_unit *unit, sim_cube *cube, uint32_t entry, uint32_t bytes);
+/* Ends a cube_cluster_sync if no unit that is left is missing. */
+void cube__sim_settle_cluster(sim_unit *unit);
+void cube__sim_forget_waits(simulator *sim, sim_cube *cube);
+
+/* cluster.c. CUBE_POS of the cube with this index. */
+uint64_t cube__sim_grid_position(const simulator *sim, uint64_t number);
+void cube__sim_owe(sim_cube *cube, uint32_t entry, record access, cube__site site,
+                   const char *name);
+
+/* cluster.c and wgmma.c. When a cluster has ended, these may stop the launch with a fault. */
+void cube__sim_check_debts(simulator *sim, sim_cube *cube);
+void cube__sim_check_groups(simulator *sim, sim_cube *cube);
+
+/* dependent_launch.c. The first follows a launch, and the second is for a cube that is early. */
+void cube__sim_note_arguments(simulator *sim);
+void cube__sim_check_early(sim_unit *unit, const cube__access *access);
+
+/* report.c. Starts a fault at the unit, or gives NULL if an earlier one stands. An unwritten read
+ * stands unless a race follows, since the write that it missed is then the better clue. */
+cube_fault *cube__sim_begin_fault(sim_unit *unit, cube_fault_kind kind, cube__site site,
+                                  const char *name);
+/* Sets a place to the first of these lanes of a plane, or of the plane behind an engine. */
+void cube__sim_locate(const simulator *sim, cube_fault_place *place, cube__site site,
+                      uint32_t plane, uint32_t lanes);
+/* The offset of an address in the shared declaration or the argument that holds it. */
+size_t cube__sim_offset(const sim_unit *unit, const char *name, bool in_shared,
+                        const char *address);
+
+#endif

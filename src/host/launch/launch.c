@@ -1,0 +1,94 @@
+/* cube_launch: every check comes before anything runs. */
+#include "launch.h"
+
+#include "../module/module.h"
+#include "../queue/graph.h"
+#include "../queue/profile.h"
+
+cube_status cube__in_argument(const cube_kernel *kernel, size_t index, cube_status status) {
+    if (status != CUBE_OK)
+        cube__say("argument %zu ('%s'): %s", index + 1, kernel->parameters[index].name,
+                  cube_last_error());
+    return status;
+}
+
+cube_status cube__split_options(const cube_argument *arguments, size_t count, launch_call *call) {
+    static const char *const names[] = {"cube_types", "cube_config", "cube_shared_bytes"};
+    const cube_shape **options[] = {&call->types, &call->config, &call->shared};
+    *call = (launch_call){.arguments = arguments};
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t option = arguments[i].kind - CUBE__ARGUMENT_TYPES;
+        if (option >= sizeof names / sizeof *names) {
+            if (call->count++ != i)
+                return FAIL(CUBE_ERROR_INVALID,
+                            "cube_types, cube_config and cube_shared_bytes go after the arguments");
+        } else if (*options[option]) {
+            return FAIL(CUBE_ERROR_INVALID, "%s is given twice", names[option]);
+        } else if (arguments[i].as.list.rank > CUBE__MAX_CONSTANTS) {
+            return FAIL(CUBE_ERROR_INVALID, "%s has too many values", names[option]);
+        } else {
+            *options[option] = &arguments[i].as.list;
+        }
+    }
+    return CUBE_OK;
+}
+
+static cube_status check_device(cube_client *client, const launch_plan *plan) {
+    static const char *const features[] = {"GPU", "SM80", "SM90", "CPU", "SM90A"};
+    const uint32_t missing = plan->kernel->needs & ~client->info.features;
+    if (missing) {
+        const size_t bit = (size_t)__builtin_ctz(missing);
+        return FAIL(CUBE_ERROR_UNSUPPORTED, "it needs CUBE_FEATURE_%s, which %s (%s) lacks",
+                    bit < sizeof features / sizeof *features ? features[bit] : "(unknown)",
+                    client->info.device, client->info.name);
+    }
+    if (plan->shared_bytes > client->info.max_shared_bytes)
+        return FAIL(CUBE_ERROR_LIMIT, "cube_shared_bytes asks for %zu, and the limit is %zu",
+                    plan->shared_bytes, client->info.max_shared_bytes);
+    return client->backend->accept(client, plan->kernel);
+}
+
+static cube_status launch_locked(cube_client *client, const cube_kernel *kernel,
+                                 const cube_grid *grid, const cube_argument *arguments,
+                                 size_t count) {
+    launch_call call;
+    launch_plan plan;
+    const bool loaded = kernel->flags & CUBE__LOADED;
+    TRY(cube__split_options(arguments, count, &call));
+    if (loaded)
+        TRY(cube__use_module(client, kernel));
+    if (cube__is_cutile(kernel))
+        return cube__launch_cutile(client, kernel, &call, grid);
+    TRY(cube__choose_instance(kernel, &call, &plan.kernel));
+    plan.shared_bytes = call.shared ? call.shared->extents[0] : 0;
+    TRY(cube__pack_arguments(client, &call, &plan));
+    if (loaded)
+        TRY(cube__specialise(kernel, &plan));
+    TRY(cube__settle_grid(client, &call, grid, &plan));
+    if (loaded)
+        TRY(cube__check_module_device(client, plan.kernel));
+    TRY(check_device(client, &plan));
+    return plan.cubes[0] == 0 ? CUBE_OK : cube__submit(client, &plan);
+}
+
+cube_status cube__check_descriptor(const cube_kernel *kernel) {
+    if (kernel->version != CUBE__ABI_VERSION)
+        return FAIL(CUBE_ERROR_UNSUPPORTED,
+                    "the kernel's descriptor has version %u, and libcube %s reads %d",
+                    kernel->version, CUBE_VERSION, CUBE__ABI_VERSION);
+    return CUBE_OK;
+}
+
+cube_status cube_launch_boxed(cube_client *client, const cube_kernel *kernel, cube_grid grid,
+                              const cube_argument *arguments, size_t count) {
+    if (!kernel || (count > 0 && !arguments))
+        return FAIL(CUBE_ERROR_INVALID, "cube_launch: the %s is NULL",
+                    kernel ? "list of arguments" : "kernel");
+    TRY(cube__within("cube_launch", cube__check_descriptor(kernel)));
+    TRY(cube__lock(client, "cube_launch"));
+    const cube_status status = launch_locked(client, kernel, &grid, arguments, count);
+    pthread_mutex_unlock(&client->lock);
+    if (status != CUBE_OK)
+        return FAIL(status, "kernel %s: %s", kernel->name, cube_last_error());
+    return cube__sync_if_asked(client);
+}

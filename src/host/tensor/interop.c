@@ -1,0 +1,118 @@
+/* Memory and streams that another library shares. */
+#include <cube/interop.h>
+
+#include "../queue/queue.h"
+#include "memory.h"
+
+struct adoption {
+    struct adoption *next;
+    void (*release)(void *context);
+    void *context;
+    mark last_use;
+};
+
+struct cube_loan {
+    cube_client *client;
+    uint32_t slot;
+    void *stream;
+};
+
+static cube_status order(cube_client *client, void *stream, bool stream_first) {
+    const struct queue *queue = client->backend->queue;
+    if (!stream || !queue->order)
+        return CUBE_OK;
+    return stream_first ? queue->order(client, stream, client->stream)
+                        : queue->order(client, client->stream, stream);
+}
+
+cube_status cube_after_stream(cube_client *client, void *stream) {
+    TRY(cube__lock(client, __func__));
+    return cube__unlock(client, __func__, order(client, stream, true));
+}
+
+cube_status cube_before_stream(cube_client *client, void *stream) {
+    TRY(cube__lock(client, __func__));
+    return cube__unlock(client, __func__, order(client, stream, false));
+}
+
+struct adoption *cube__new_adoption(void (*release)(void *), void *context) {
+    struct adoption *fresh = malloc(sizeof *fresh);
+    if (fresh)
+        *fresh = (struct adoption){.release = release, .context = context};
+    return fresh;
+}
+
+void cube__give_up(cube_client *client, struct adoption *done) {
+    (void)client->backend->queue->place(client, &done->last_use);
+    done->next = client->given_up;
+    client->given_up = done;
+}
+
+/* The list has the newest first, so all that follows a finished one is finished. A release may call
+ * cube again, so it runs without the lock. */
+void cube__run_releases(cube_client *client, bool wait) {
+    if (!client->given_up)
+        return;
+    pthread_mutex_lock(&client->lock);
+    struct adoption *before = NULL, *done = client->capture ? NULL : client->given_up;
+    while (done && (done->last_use.placed ? client->backend->queue->reach(client, done->last_use,
+                                                                          wait) == CUBE_PENDING
+                                          : !wait)) {
+        before = done;
+        done = done->next;
+    }
+    if (before)
+        before->next = NULL;
+    else if (done)
+        client->given_up = NULL;
+    for (const struct adoption *each = done; each; each = each->next)
+        cube__drop_mark(client, each->last_use);
+    pthread_mutex_unlock(&client->lock);
+    for (struct adoption *next; done; done = next) {
+        next = done->next;
+        done->release(done->context);
+        free(done);
+    }
+}
+
+static cube_status lend(cube_client *client, cube_loan **loan, const cube_tensor *tensor,
+                        void *stream) {
+    region found;
+    slot *held;
+    TRY(cube__resolve(client, tensor, &found));
+    TRY(cube__find_slot(client, tensor, &held));
+    TRY(order(client, stream, false));
+    if (!(*loan = malloc(sizeof **loan)))
+        return cube__out_of_memory();
+    **loan = (cube_loan){client, tensor->cube__private.slot, stream};
+    held->loans++;
+    client->holders++;
+    return CUBE_OK;
+}
+
+cube_status cube_lend(cube_client *client, cube_loan **loan, cube_tensor tensor, void *stream) {
+    if (!loan)
+        return FAIL(CUBE_ERROR_INVALID, "cube_lend: the place for the loan is NULL");
+    *loan = NULL;
+    TRY(cube__lock_uncaptured(client, __func__));
+    return cube__unlock(client, __func__, lend(client, loan, &tensor, stream));
+}
+
+/* A captured stream cannot wait for one outside its capture, so then the host does. */
+void cube_loan_end(cube_loan *loan) {
+    if (!loan)
+        return;
+    cube_client *client = loan->client;
+    const struct queue *queue = client->backend->queue;
+    pthread_mutex_lock(&client->lock);
+    if (!client->capture)
+        (void)order(client, loan->stream, true);
+    else if (loan->stream && loan->stream != client->stream && queue->drain)
+        queue->drain(loan->stream);
+    client->slots[loan->slot].loans--;
+    cube__release_if_unused(client, &client->slots[loan->slot]);
+    pthread_mutex_unlock(&client->lock);
+    free(loan);
+    cube__run_releases(client, false);
+    cube__let_go(client);
+}

@@ -1,0 +1,146 @@
+/* A contest from start to end: list the rows, check them, time them, and tell the caller. */
+#include "search.h"
+
+#include <string.h>
+
+/* Whether no instance before it in the file has its constants. */
+static bool opens_row(const cube_kernel *instance) {
+    if (instance->flags & CUBE__SKIPPED)
+        return false;
+    for (const cube_kernel *earlier = instance->previous; earlier; earlier = earlier->previous)
+        if (!(earlier->flags & CUBE__SKIPPED) &&
+            earlier->constant_count == instance->constant_count &&
+            memcmp(earlier->constants, instance->constants, sizeof instance->constants) == 0)
+            return false;
+    return true;
+}
+
+static void enter(const tune_call *call, candidate *entrant, const cube_kernel *opener) {
+    const cube_shape config = cube__config_of(opener);
+    const cube_kernel *chosen;
+    entrant->instance = opener;
+    entrant->row = cube__prepare_row(call, opener);
+    if (entrant->row.skip) {
+        entrant->verdict = CUBE_TUNE_SKIPPED;
+        cube__append(&entrant->reason, "prepare skipped it");
+        return;
+    }
+    const cube_status status = cube__instance_for(call, &config, &chosen);
+    if (status == CUBE_OK)
+        entrant->instance = chosen;
+    else
+        (void)cube__drop_row(entrant, status);
+}
+
+static contest *list_rows(const tune_call *call) {
+    size_t count = 0;
+    for (const cube_kernel *instance = call->kernel; instance; instance = instance->previous)
+        count += opens_row(instance);
+    contest *self = calloc(1, sizeof *self + count * sizeof *self->candidates);
+    if (!self)
+        return NULL;
+    self->call = call;
+    self->count = count;
+    for (const cube_kernel *instance = call->kernel; instance; instance = instance->previous)
+        if (opens_row(instance))
+            self->candidates[--count].instance = instance;
+    for (candidate *each = self->candidates; each < self->candidates + self->count; each++)
+        enter(call, each, each->instance);
+    return self;
+}
+
+static candidate *fastest(contest *self) {
+    candidate *best = NULL;
+    for (candidate *each = self->candidates; each < self->candidates + self->count; each++)
+        if (!each->verdict && (!best || each->seconds < best->seconds))
+            best = each;
+    return best;
+}
+
+static cube_status run_rows(contest *self) {
+    if (!fastest(self))
+        return CUBE_OK;
+    TRY(cube__within("copying the arguments", cube__open_scratch(self)));
+    TRY(cube__check_rows(self));
+    return cube__time_rows(self);
+}
+
+const char *cube_tune_verdict_name(cube_tune_verdict verdict) {
+#define NAME(verdict) [verdict] = #verdict
+    static const char *const names[] = {
+        "unknown",
+        NAME(CUBE_TUNE_BEST),
+        NAME(CUBE_TUNE_SLOWER),
+        NAME(CUBE_TUNE_SKIPPED),
+        NAME(CUBE_TUNE_REFUSED),
+        NAME(CUBE_TUNE_FAULTED),
+        NAME(CUBE_TUNE_INCOMPLETE),
+        NAME(CUBE_TUNE_DISAGREED),
+    };
+    return names[(size_t)verdict < sizeof names / sizeof *names ? verdict : 0];
+}
+
+static void report_rows(const contest *self, const candidate *best) {
+    const cube_tune_options *options = self->call->options;
+    for (size_t i = 0; options->report && i < self->count; i++) {
+        const candidate *each = &self->candidates[i];
+        const cube_tune_verdict kept = each == best ? CUBE_TUNE_BEST : CUBE_TUNE_SLOWER;
+        const cube_tune_report report = {.row = each->row,
+                                         .verdict = each->verdict ? each->verdict : kept,
+                                         .reason = each->reason.chars,
+                                         .seconds = each->verdict ? 0 : each->seconds};
+        options->report(&report, options->context);
+    }
+}
+
+/* The status is the one that the failed rows share, if they do. Neighbours may share a reason. */
+static cube_status explain_no_row(const contest *self) {
+    cube_status shared = CUBE_OK;
+    const char *separator = ": ";
+    cube__say(self->count ? "no row is left" : "every instance is skipped");
+    for (size_t i = 0; i < self->count; i++) {
+        const candidate *each = &self->candidates[i];
+        const bool same_as_next =
+            i + 1 < self->count && strcmp(each->reason.chars, each[1].reason.chars) == 0;
+        cube__say("%s%s%s", cube_last_error(), separator, cube__row_text(each).chars);
+        if (!same_as_next)
+            cube__say("%s: %s", cube_last_error(), each->reason.chars);
+        separator = same_as_next ? ", " : "; ";
+        if (each->status != CUBE_OK)
+            shared =
+                shared == CUBE_OK || shared == each->status ? each->status : CUBE_ERROR_INVALID;
+    }
+    return shared == CUBE_OK ? CUBE_ERROR_INVALID : shared;
+}
+
+static cube_status decide(contest *self, answer *winner, cube_tune_row *row) {
+    const cube_status status = run_rows(self);
+    cube__close_scratch(&self->copies);
+    TRY(status);
+    const candidate *best = fastest(self);
+    report_rows(self, best);
+    if (!best)
+        return explain_no_row(self);
+    *winner = (answer){best->instance, best->seconds};
+    *row = best->row;
+    return CUBE_OK;
+}
+
+cube_status cube__hold_contest(const tune_call *call, answer *winner, cube_tune_row *row) {
+    /* The errors of dropped rows must not replace the thread's own. */
+    const cube_fault fault = *cube_last_fault();
+    char *sentence = strdup(cube_last_error());
+    contest *self = sentence ? list_rows(call) : NULL;
+    const cube_status status = self ? decide(self, winner, row) : cube__out_of_memory();
+    if (status != CUBE_ERROR_FAULT)
+        cube__set_last_fault(&fault);
+    if (status == CUBE_OK)
+        cube__say("%s", sentence);
+    for (size_t i = 0; self && i < self->count; i++) {
+        free(self->candidates[i].results[GIVEN]);
+        free(self->candidates[i].results[VARIED]);
+    }
+    free(self);
+    free(sentence);
+    return status;
+}
