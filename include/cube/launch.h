@@ -65,6 +65,11 @@ CUBE__API cube_status cube_launch_boxed(cube_client *client, const cube_kernel *
                                         cube_grid grid, const cube_argument *arguments,
                                         size_t count);
 
+/* Until the thread's next such call, profiles show its launches and replays under this name, in
+ * place of the kernel's. NULL ends that. It returns the name before, so that calls nest. The string
+ * must last while it is the thread's name, and no longer: a profile keeps a copy. */
+CUBE__API const char *cube_name_launches(const char *name);
+
 /* The array ends with a spare element, since C has no empty arrays. */
 #define CUBE__LAUNCH(client, kernel, grid, ...) \
     CUBE__VALUE(({ \

@@ -1,6 +1,7 @@
 /* Launches are timed between two marks, which are read long after, so that work stays queued. */
 #include "profile.h"
 
+#include <cube/launch.h>
 #include <string.h>
 
 #include "../backend/shared/host_device.h"
@@ -26,6 +27,14 @@ struct profile {
     size_t launches;
     size_t running; /* as timing.row */
 };
+
+static _Thread_local const char *launches_name;
+
+const char *cube_name_launches(const char *name) {
+    const char *before = launches_name;
+    launches_name = name;
+    return before;
+}
 
 cube_status cube__watch(cube_client *client) {
     uint64_t sync = 0, profile = 0;
@@ -62,7 +71,7 @@ static void add_in(cube_client *client, timing *done) {
 static row row_of(const cube_kernel *kernel) {
     text name = {""};
     row fresh = {.launches = 0};
-    cube__append(&name, "%s", kernel ? kernel->name : "(a graph)");
+    cube__append(&name, "%s", launches_name ? launches_name : kernel ? kernel->name : "(a graph)");
     for (size_t i = 0; kernel && i < 2 && kernel->types[i]; i++)
         cube__append(&name, " %s", cube_dtype_name((cube_dtype)kernel->types[i]));
     for (size_t i = 0; kernel && i < kernel->constant_count; i++)

@@ -1,4 +1,5 @@
-/* CUBE_SYNC and CUBE_PROFILE. */
+/* CUBE_SYNC, CUBE_PROFILE and cube_name_launches. */
+#include <pthread.h>
 #include <unistd.h>
 
 #include "steps.h"
@@ -28,20 +29,8 @@ TEST(with_cube_sync_a_launch_gives_its_own_fault) {
     OK(cube_close(watched));
 }
 
-/* What a client that launches 300 times, and replays twice, prints as it closes. */
-static const char *closing_words(const char *setting) {
+static const char *closing_words(cube_client *watched) {
     char *words = scratch(4096);
-    cube_client *watched;
-    cube_graph *graph;
-    cube_tensor y;
-    OK(open_with_setting(&watched, "CUBE_PROFILE", setting));
-    OK(cube_zeros(watched, &y, CUBE_I32, cube_shape(1)));
-    OK(cube_graph_begin(watched));
-    OK(ADD(watched, cube_alias(y), y));
-    OK(cube_graph_end(watched, &graph));
-    for (int i = 0; i < 302; i++)
-        OK(i < 2 ? cube_graph_replay(watched, graph) : ADD(watched, cube_alias(y), y));
-
     FILE *log = tmpfile();
     const int kept = dup(STDERR_FILENO);
     ck_assert(log && dup2(fileno(log), STDERR_FILENO) >= 0);
@@ -52,6 +41,21 @@ static const char *closing_words(const char *setting) {
     return words;
 }
 
+/* What a client that launches 300 times, and replays twice, prints as it closes. */
+static const char *profile_with(const char *setting) {
+    cube_client *watched;
+    cube_graph *graph;
+    cube_tensor y;
+    OK(open_with_setting(&watched, "CUBE_PROFILE", setting));
+    OK(cube_zeros(watched, &y, CUBE_I32, cube_shape(1)));
+    OK(cube_graph_begin(watched));
+    OK(ADD(watched, cube_alias(y), y));
+    OK(cube_graph_end(watched, &graph));
+    for (int i = 0; i < 302; i++)
+        OK(i < 2 ? cube_graph_replay(watched, graph) : ADD(watched, cube_alias(y), y));
+    return closing_words(watched);
+}
+
 static long launches_of(const char *table, const char *kernel) {
     enum { FROM_LAUNCHES_TO_NAME = 22 };
     const char *name = strstr(table, kernel);
@@ -59,8 +63,53 @@ static long launches_of(const char *table, const char *kernel) {
 }
 
 TEST(cube_profile_counts_every_launch_and_is_off_by_default) {
-    const char *table = closing_words("1");
+    const char *table = profile_with("1");
     ck_assert_int_eq(launches_of(table, "add_into"), 300);
     ck_assert_int_eq(launches_of(table, "(a graph)"), 2);
-    ck_assert_str_eq(closing_words(""), "");
+    ck_assert_str_eq(profile_with(""), "");
+}
+
+TEST(named_launches_nest_and_a_profile_copies_the_name) {
+    char outer[] = "layer";
+    cube_client *watched;
+    cube_graph *graph;
+    cube_tensor y;
+    OK(open_with_setting(&watched, "CUBE_PROFILE", "1"));
+    OK(cube_zeros(watched, &y, CUBE_I32, cube_shape(1)));
+    OK(cube_graph_begin(watched));
+    OK(ADD(watched, cube_alias(y), y));
+    OK(cube_graph_end(watched, &graph));
+
+    ck_assert_ptr_null(cube_name_launches(outer));
+    OK(ADD(watched, cube_alias(y), y));
+    const char *before = cube_name_launches("softmax");
+    ck_assert_ptr_eq(before, outer);
+    OK(ADD(watched, cube_alias(y), y));
+    ck_assert_str_eq(cube_name_launches(before), "softmax");
+    OK(ADD(watched, cube_alias(y), y));
+    OK(cube_graph_replay(watched, graph));
+    FAILS(CUBE_ERROR_INVALID, ADD(watched, y, y), "kernel add_into");
+    ck_assert_ptr_eq(cube_name_launches(NULL), outer);
+    memset(outer, 0, sizeof outer);
+    OK(ADD(watched, cube_alias(y), y));
+
+    const char *table = closing_words(watched);
+    ck_assert_int_eq(launches_of(table, "layer"), 3);
+    ck_assert_int_eq(launches_of(table, "softmax"), 1);
+    ck_assert_int_eq(launches_of(table, "add_into"), 1);
+}
+
+static void *rename_launches(void *before) {
+    *(const char **)before = cube_name_launches("theirs");
+    return NULL;
+}
+
+TEST(each_thread_names_its_own_launches) {
+    const char *their_name = "unset";
+    pthread_t other;
+    (void)cube_name_launches("ours");
+    ck_assert(pthread_create(&other, NULL, rename_launches, &their_name) == 0);
+    ck_assert(pthread_join(other, NULL) == 0);
+    ck_assert_str_eq(cube_name_launches(NULL), "ours");
+    ck_assert_ptr_null(their_name);
 }
