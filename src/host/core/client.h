@@ -1,109 +1,13 @@
-/* A client's insides, and the table that each backend fills. */
+/* A client's insides, its lock, and its closing. */
 #ifndef CUBE_HOST_CORE_CLIENT_H
 #define CUBE_HOST_CORE_CLIENT_H
 
-#include <cube/detail/abi/async.h>
+#include <cube/fault.h>
 #include <cube/graph.h>
 #include <cube/memory.h>
-#include <cube/module.h>
 #include <pthread.h>
 
-#include "error.h"
-
-/* CUDA's limits, which every backend enforces. The shared memory is a Hopper GPU's. */
-enum {
-    MAX_UNITS = 1024,
-    MAX_UNITS_Z = 64,
-    MAX_CUBES_X = INT32_MAX,
-    MAX_CUBES_YZ = 65535,
-    HOST_SHARED_BYTES = 232448
-};
-
-/* A launch that has passed every check, and has at least one cube. */
-typedef struct launch_plan {
-    const cube_kernel *kernel;
-    uint32_t cubes[3];
-    uint32_t units[3];
-    size_t shared_bytes;
-    size_t slot_count; /* for a kernel from cuTile, whose arguments are so many words */
-    _Alignas(cube__tensor_map) unsigned char arguments[CUBE__MAX_ARGUMENT_BYTES];
-} launch_plan;
-
-/* A view in the argument block: see cube__parameter. */
-typedef struct packed_view {
-    char *data;
-    size_t sizes[];
-} packed_view;
-
-static inline bool cube__has_box(const cube__parameter *parameter) {
-    return (parameter->kind == CUBE__INPUT || parameter->kind == CUBE__OUTPUT) &&
-           parameter->details[CUBE__BOX_ROWS] != 0;
-}
-
-static inline uint32_t cube__cluster_size(const cube_kernel *kernel) {
-    return kernel->cluster[0] ? kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] : 1;
-}
-
-static inline uint64_t cube__cube_count(const launch_plan *plan) {
-    return (uint64_t)plan->cubes[0] * plan->cubes[1] * plan->cubes[2];
-}
-
-/* `rows` runs of `width` bytes: packed on the host, and `pitch` bytes apart on the device. */
-typedef struct transfer {
-    bool to_host;
-    char *host;
-    char *device;
-    size_t width;
-    size_t rows;
-    size_t pitch;
-} transfer;
-
-/* The client's lock is held in every call but `open`, `close`, `finish` and `after`. */
-typedef struct backend {
-    cube_status (*open)(cube_client *client, int ordinal, const cube_client_desc *desc);
-    void (*close)(cube_client *client);
-    cube_status (*allocate)(cube_client *client, size_t bytes, bool zeroed, void **memory);
-    void (*release)(cube_client *client, void *memory, size_t bytes);
-    /* Accepts or refuses the caller's own memory. */
-    cube_status (*borrow)(cube_client *client, void *memory, size_t bytes);
-    /* Hears that the caller has the address of this memory. May be null. */
-    void (*lend)(cube_client *client, void *memory, size_t bytes);
-    /* Is done with the host memory when it returns. */
-    cube_status (*copy)(cube_client *client, const transfer *transfer);
-    /* Whether the kernel has code for this device. */
-    cube_status (*accept)(cube_client *client, const cube_kernel *kernel);
-    cube_status (*launch)(cube_client *client, launch_plan *plan);
-    /* Waits for queued work, or without `block` says whether there is any. */
-    cube_status (*finish)(cube_client *client, bool block);
-    /* Moves a fault, if there is one, to client->fault. May be null. */
-    void (*collect_fault)(cube_client *client);
-    /* Orders two clients of this backend without waiting. May be null. */
-    cube_status (*after)(cube_client *client, cube_client *other);
-    /* Gives a module's code to the device, and takes it back. Null where none can run. */
-    cube_status (*load)(cube_client *client, cube_module *module);
-    void (*unload)(cube_client *client, cube_module *module);
-    /* The freed bytes that it keeps, after giving them back if `trim`. May be null. */
-    size_t (*pooled)(cube_client *client, bool trim);
-    const struct queue *queue;
-} backend;
-
-extern const backend cube__cpu_backend;
-extern const backend cube__cuda_backend;
-extern const backend cube__sim_backend;
-
-/* One allocation, or a free entry of the table. */
-typedef struct slot {
-    char *memory;
-    size_t bytes;
-    uint32_t generation; /* odd while in use */
-    uint32_t next_free;  /* 1 + its index, or 0 */
-    bool borrowed;
-    uint32_t loans;
-    uint64_t made_in;          /* the number of a capture, or 0 */
-    uint64_t used_in;          /* the last capture that used it, or 0 */
-    const cube_graph *keeper;  /* holds the memory of a tensor that was freed in its capture */
-    struct adoption *adoption; /* who gets borrowed memory back, or null */
-} slot;
+#include "backend.h"
 
 struct cube_client {
     pthread_mutex_t lock;
@@ -112,7 +16,7 @@ struct cube_client {
     void *stream;
     uint64_t serial;
     cube_device_info info;
-    slot *slots;
+    struct slot *slots;
     uint32_t slot_count;
     uint32_t slot_capacity;
     uint32_t first_free; /* 1 + its index, or 0 */
@@ -120,6 +24,7 @@ struct cube_client {
     size_t memory_cap;
     bool stream_is_callers;
     _Atomic size_t holders; /* the caller until cube_close, and each loan */
+    struct cleanup *cleanups;
 
     /* Lists of what it has made. */
     cube_module *modules;
@@ -131,7 +36,7 @@ struct cube_client {
     cube_graph *_Atomic capture; /* that is under way, or null */
     pthread_t capturer;
     uint64_t captures; /* so far */
-    bool sync;
+    bool sync;         /* CUBE_SYNC */
     struct profile *profile;
     cube_fault fault;             /* the first since the last report */
     uint64_t seed;                /* as its description gave it */
@@ -143,6 +48,18 @@ struct cube_client {
 cube_status cube__lock(cube_client *client, const char *call);
 cube_status cube__lock_uncaptured(cube_client *client, const char *call);
 cube_status cube__refuse_capture(const cube_client *client, const char *call);
+
+/* The stages of closing, in order. */
+typedef enum close_stage {
+    CLOSE_BEFORE_WAIT, /* without the lock, for what would make the last wait fail */
+    CLOSE_WORK,        /* with the lock, for what refers to memory or code: graphs, marks */
+    CLOSE_MEMORY,      /* with the lock, for memory and code */
+    CLOSE_AFTER_LOANS  /* when nothing else holds the client, just before its device closes */
+} close_stage;
+
+/* With the lock held: has `run` called once at that stage, however often this is asked. A part of
+ * the library asks before it makes anything that must be freed. */
+cube_status cube__at_close(cube_client *client, close_stage stage, void (*run)(cube_client *));
 
 /* One holder is done with the client. The last one destroys it. */
 void cube__let_go(cube_client *client);

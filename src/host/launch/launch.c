@@ -1,9 +1,8 @@
 /* cube_launch: every check comes before anything runs. */
 #include "launch.h"
 
-#include "../module/module.h"
 #include "../queue/graph.h"
-#include "../queue/profile.h"
+#include "../queue/wait.h"
 
 cube_status cube__in_argument(const cube_kernel *kernel, size_t index, cube_status status) {
     if (status != CUBE_OK)
@@ -48,35 +47,29 @@ static cube_status check_device(cube_client *client, const launch_plan *plan) {
     return client->backend->accept(client, plan->kernel);
 }
 
+cube_status cube__bind_arguments(cube_client *client, const cube_kernel *kernel,
+                                 const launch_call *call, launch_plan *plan) {
+    TRY(cube__choose_instance(kernel, call, &plan->kernel));
+    plan->shared_bytes = call->shared ? call->shared->extents[0] : 0;
+    return cube__pack_arguments(client, call, plan);
+}
+
+cube_status cube__dispatch(cube_client *client, launch_plan *plan) {
+    TRY(check_device(client, plan));
+    return plan->cubes[0] == 0 ? CUBE_OK : cube__submit(client, plan);
+}
+
 static cube_status launch_locked(cube_client *client, const cube_kernel *kernel,
                                  const cube_grid *grid, const cube_argument *arguments,
                                  size_t count) {
     launch_call call;
     launch_plan plan;
-    const bool loaded = kernel->flags & CUBE__LOADED;
     TRY(cube__split_options(arguments, count, &call));
-    if (loaded)
-        TRY(cube__use_module(client, kernel));
-    if (cube__is_cutile(kernel))
-        return cube__launch_cutile(client, kernel, &call, grid);
-    TRY(cube__choose_instance(kernel, &call, &plan.kernel));
-    plan.shared_bytes = call.shared ? call.shared->extents[0] : 0;
-    TRY(cube__pack_arguments(client, &call, &plan));
-    if (loaded)
-        TRY(cube__specialise(kernel, &plan));
+    if (kernel->flags & CUBE__LOADED)
+        return ((const runtime_kernel *)kernel)->launch(client, kernel, &call, grid);
+    TRY(cube__bind_arguments(client, kernel, &call, &plan));
     TRY(cube__settle_grid(client, &call, grid, &plan));
-    if (loaded)
-        TRY(cube__check_module_device(client, plan.kernel));
-    TRY(check_device(client, &plan));
-    return plan.cubes[0] == 0 ? CUBE_OK : cube__submit(client, &plan);
-}
-
-cube_status cube__check_descriptor(const cube_kernel *kernel) {
-    if (kernel->version != CUBE__ABI_VERSION)
-        return FAIL(CUBE_ERROR_UNSUPPORTED,
-                    "the kernel's descriptor has version %u, and libcube %s reads %d",
-                    kernel->version, CUBE_VERSION, CUBE__ABI_VERSION);
-    return CUBE_OK;
+    return cube__dispatch(client, &plan);
 }
 
 cube_status cube_launch_boxed(cube_client *client, const cube_kernel *kernel, cube_grid grid,

@@ -3,6 +3,7 @@
 #define CUBE_HOST_LAUNCH_LAUNCH_H
 
 #include "../tensor/memory.h"
+#include "plan.h"
 
 /* A launch's arguments, with the trailing options set apart. */
 typedef struct launch_call {
@@ -13,11 +14,24 @@ typedef struct launch_call {
     const cube_shape *shared;
 } launch_call;
 
+/* With the lock held: all of a launch that follows the splitting of its options. */
+typedef cube_status launcher(cube_client *client, const cube_kernel *kernel,
+                             const launch_call *call, const cube_grid *grid);
+
+/* A descriptor that libcube made itself has the flag CUBE__LOADED, and lies in one of these. */
+typedef struct runtime_kernel {
+    cube_kernel kernel;
+    launcher *launch;
+} runtime_kernel;
+
+/* With the lock held, the steps before and after cube__settle_grid. The first chooses the instance
+ * and packs its arguments. The second checks that the device can run the plan, and submits it. */
+cube_status cube__bind_arguments(cube_client *client, const cube_kernel *kernel,
+                                 const launch_call *call, launch_plan *plan);
+cube_status cube__dispatch(cube_client *client, launch_plan *plan);
+
 /* Fills `call`, which then points into `arguments`. */
 cube_status cube__split_options(const cube_argument *arguments, size_t count, launch_call *call);
-
-/* Whether this libcube can read the descriptor. */
-cube_status cube__check_descriptor(const cube_kernel *kernel);
 
 /* Whether a view parameter takes a tensor of this dtype. */
 bool cube__takes_dtype(const cube__parameter *parameter, const cube_tensor *tensor);

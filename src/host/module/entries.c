@@ -73,6 +73,7 @@ static cube_status link_entry(cube_module *module, size_t place) {
     module_entry *entry = &module->entries[place];
     const cube_signature *signature = entry->signature;
     entry->module = module;
+    entry->runtime.launch = cube__launch_entry;
     entry->specificity = cube__specificity(signature->parameters, signature->parameter_count);
     entry->kernel.version = CUBE__ABI_VERSION;
     entry->kernel.flags |= CUBE__LOADED;

@@ -6,6 +6,28 @@
 #include "../queue/graph.h"
 #include "module.h"
 
+/* The link that points to the module. A module that is not the client's is never read. */
+static cube_status find_link(cube_client *client, const cube_module *module, cube_module ***link) {
+    for (*link = &client->modules; **link; *link = &(**link)->next)
+        if (**link == module)
+            return CUBE_OK;
+    return FAIL(CUBE_ERROR_INVALID, "the module is NULL, was freed, or belongs to another client");
+}
+
+static cube_status unlink_module(cube_client *client, cube_module *module) {
+    cube_module **link;
+    TRY(find_link(client, module, &link));
+    *link = module->next;
+    cube__break_graphs(client, (uintptr_t)module, "a module");
+    cube__destroy_module(module);
+    return CUBE_OK;
+}
+
+static void free_all(cube_client *client) {
+    while (client->modules)
+        (void)unlink_module(client, client->modules);
+}
+
 /* It takes over the bytes. */
 static cube_status adopt(cube_client *client, cube_module **loaded, char *bytes, size_t size) {
     cube_module *module = bytes ? calloc(1, sizeof *module) : NULL;
@@ -17,6 +39,8 @@ static cube_status adopt(cube_client *client, cube_module **loaded, char *bytes,
     module->bytes = bytes;
     cube_status status = cube__read_module(module, size);
     pthread_mutex_lock(&client->lock);
+    if (status == CUBE_OK)
+        status = cube__at_close(client, CLOSE_MEMORY, free_all);
     if (status == CUBE_OK && client->backend->load)
         status = client->backend->load(client, module);
     if (status == CUBE_OK) {
@@ -67,23 +91,6 @@ cube_status cube_module_load_bytes(cube_client *client, cube_module **module, co
     return cube__within(__func__, adopt(client, module, copy, size));
 }
 
-/* The link that points to the module. A module that is not the client's is never read. */
-static cube_status find_link(cube_client *client, const cube_module *module, cube_module ***link) {
-    for (*link = &client->modules; **link; *link = &(**link)->next)
-        if (**link == module)
-            return CUBE_OK;
-    return FAIL(CUBE_ERROR_INVALID, "the module is NULL, was freed, or belongs to another client");
-}
-
-static cube_status unlink_module(cube_client *client, cube_module *module) {
-    cube_module **link;
-    TRY(find_link(client, module, &link));
-    *link = module->next;
-    cube__break_graphs(client, (uintptr_t)module, "a module");
-    cube__destroy_module(module);
-    return CUBE_OK;
-}
-
 /* The wait comes first, since a fault's record points to its kernel. */
 cube_status cube_module_free(cube_client *client, cube_module *module) {
     if (!module)
@@ -93,11 +100,6 @@ cube_status cube_module_free(cube_client *client, cube_module *module) {
     TRY(cube__lock_uncaptured(client, __func__));
     TRY(cube__unlock(client, __func__, unlink_module(client, module)));
     return waited;
-}
-
-void cube__free_modules(cube_client *client) {
-    while (client->modules)
-        (void)unlink_module(client, client->modules);
 }
 
 static cube_status find_kernel(cube_client *client, const cube_kernel **kernel,

@@ -12,7 +12,10 @@
 
 /* One signature. Its kernel's `previous` is the entry before it that has the same name. */
 typedef struct module_entry {
-    cube_kernel kernel;
+    union {
+        cube_kernel kernel;
+        runtime_kernel runtime;
+    };
     cube_module *module;
     const char *symbol;
     cube_signature *signature;
@@ -47,9 +50,6 @@ static inline bool cube__is_cutile(const cube_kernel *kernel) {
 cube_status cube__read_module(cube_module *module, size_t size);
 void cube__destroy_module(cube_module *module);
 
-/* load.c. Ends every module of a client that is closing. */
-void cube__free_modules(cube_client *client);
-
 /* manifest.c. Reading puts the entries that it describes first, in its order. */
 void cube__begin_manifest(FILE *to);
 void cube__add_to_manifest(FILE *to, const char *symbol, const cube_kernel *source);
@@ -70,8 +70,9 @@ cube_status cube__choose_entry(const cube_kernel *kernel, entry_test *fits, cons
                                const cube_kernel **chosen);
 /* Given a plan with packed arguments, swaps its kernel for the best signature of that instance. */
 cube_status cube__specialise(const cube_kernel *kernel, launch_plan *plan);
-/* Checks that the module is the client's, and tells a capture of it. */
-cube_status cube__use_module(cube_client *client, const cube_kernel *kernel);
+
+/* launch.c. The launcher of every entry. */
+launcher cube__launch_entry;
 cube_status cube__check_module_device(const cube_client *client, const cube_kernel *kernel);
 
 /* cutile_launch.c. With the lock held: all of a launch of one of cuTile's kernels. */

@@ -1,7 +1,6 @@
 /* Choosing among a kernel's signatures. */
 #include <string.h>
 
-#include "../queue/graph.h"
 #include "module.h"
 
 /* The chain runs backwards, so of equals the last one seen is the module's first. */
@@ -69,20 +68,5 @@ cube_status cube__specialise(const cube_kernel *kernel, launch_plan *plan) {
     const cube_kernel *chosen;
     TRY(cube__choose_entry(kernel, fits_plan, plan, &chosen));
     plan->kernel = chosen;
-    return CUBE_OK;
-}
-
-cube_status cube__use_module(cube_client *client, const cube_kernel *kernel) {
-    if (cube__entry_of(kernel)->module->client != client)
-        return FAIL(CUBE_ERROR_INVALID, "its module belongs to another client");
-    cube__note_use(client, (uintptr_t)cube__entry_of(kernel)->module);
-    return CUBE_OK;
-}
-
-cube_status cube__check_module_device(const cube_client *client, const cube_kernel *kernel) {
-    const module_entry *entry = cube__entry_of(kernel);
-    if (!entry->module->library)
-        return FAIL(CUBE_ERROR_UNSUPPORTED, "%.300s is code for %s, and the client is on %s",
-                    entry->symbol, entry->module->architecture_name, client->info.device);
     return CUBE_OK;
 }

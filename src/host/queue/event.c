@@ -16,18 +16,6 @@ static cube_status find_link(cube_client *client, const cube_event *event, cube_
     return FAIL(CUBE_ERROR_INVALID, "the event is NULL, was freed, or belongs to another client");
 }
 
-cube_status cube_event_create(cube_client *client, cube_event **event) {
-    if (!event)
-        return FAIL(CUBE_ERROR_INVALID, "cube_event_create: the place for the event is NULL");
-    *event = NULL;
-    TRY(cube__lock(client, __func__));
-    if (!(*event = calloc(1, sizeof **event)))
-        return cube__unlock(client, __func__, cube__out_of_memory());
-    (*event)->next = client->events;
-    client->events = *event;
-    return cube__unlock(client, __func__, CUBE_OK);
-}
-
 static cube_status free_event(cube_client *client, cube_event *event) {
     cube_event **link;
     TRY(find_link(client, event, &link));
@@ -44,9 +32,26 @@ cube_status cube_event_free(cube_client *client, cube_event *event) {
     return cube__unlock(client, __func__, free_event(client, event));
 }
 
-void cube__free_events(cube_client *client) {
+static void free_all(cube_client *client) {
     while (client->events)
         (void)free_event(client, client->events);
+}
+
+static cube_status create(cube_client *client, cube_event **event) {
+    TRY(cube__at_close(client, CLOSE_WORK, free_all));
+    if (!(*event = calloc(1, sizeof **event)))
+        return cube__out_of_memory();
+    (*event)->next = client->events;
+    client->events = *event;
+    return CUBE_OK;
+}
+
+cube_status cube_event_create(cube_client *client, cube_event **event) {
+    if (!event)
+        return FAIL(CUBE_ERROR_INVALID, "cube_event_create: the place for the event is NULL");
+    *event = NULL;
+    TRY(cube__lock(client, __func__));
+    return cube__unlock(client, __func__, create(client, event));
 }
 
 cube_status cube_event_record(cube_client *client, cube_event *event) {

@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-#include "../tensor/memory.h"
+#include "../tensor/slots.h"
 #include "profile.h"
 #include "queue.h"
+#include "wait.h"
 
 typedef enum step_kind { LAUNCH, COPY, ZEROS } step_kind;
 
@@ -100,30 +101,6 @@ static void destroy(cube_client *client, cube_graph *graph) {
     free(graph);
 }
 
-static cube_status begin(cube_client *client) {
-    const struct queue *queue = client->backend->queue;
-    if (client->capture)
-        return FAIL(CUBE_ERROR_INVALID, "a capture has begun already");
-    cube_graph *graph = calloc(1, sizeof *graph);
-    if (!graph)
-        return cube__out_of_memory();
-    const cube_status status = queue->begin_capture ? queue->begin_capture(client) : CUBE_OK;
-    if (status != CUBE_OK) {
-        free(graph);
-        return status;
-    }
-    graph->last = &graph->steps;
-    client->capturer = pthread_self();
-    client->captures++;
-    client->capture = graph;
-    return CUBE_OK;
-}
-
-cube_status cube_graph_begin(cube_client *client) {
-    TRY(cube__lock(client, __func__));
-    return cube__unlock(client, __func__, begin(client));
-}
-
 /* The capture is over whatever happens. */
 static cube_status end(cube_client *client, cube_graph **made) {
     const struct queue *queue = client->backend->queue;
@@ -215,12 +192,38 @@ cube_status cube_graph_free(cube_client *client, cube_graph *graph) {
     return cube__unlock(client, __func__, free_graph(client, graph));
 }
 
-void cube__abandon_capture(cube_client *client) {
+static void abandon_capture(cube_client *client) {
     if (client->capture)
         (void)end(client, &(cube_graph *){NULL});
 }
 
-void cube__free_graphs(cube_client *client) {
+static void free_all(cube_client *client) {
     while (client->graphs)
         (void)free_graph(client, client->graphs);
+}
+
+static cube_status begin(cube_client *client) {
+    const struct queue *queue = client->backend->queue;
+    if (client->capture)
+        return FAIL(CUBE_ERROR_INVALID, "a capture has begun already");
+    TRY(cube__at_close(client, CLOSE_BEFORE_WAIT, abandon_capture));
+    TRY(cube__at_close(client, CLOSE_WORK, free_all));
+    cube_graph *graph = calloc(1, sizeof *graph);
+    if (!graph)
+        return cube__out_of_memory();
+    const cube_status status = queue->begin_capture ? queue->begin_capture(client) : CUBE_OK;
+    if (status != CUBE_OK) {
+        free(graph);
+        return status;
+    }
+    graph->last = &graph->steps;
+    client->capturer = pthread_self();
+    client->captures++;
+    client->capture = graph;
+    return CUBE_OK;
+}
+
+cube_status cube_graph_begin(cube_client *client) {
+    TRY(cube__lock(client, __func__));
+    return cube__unlock(client, __func__, begin(client));
 }

@@ -3,6 +3,7 @@
 #define CUBE_HOST_QUEUE_GRAPH_H
 
 #include "../core/client.h"
+#include "../launch/plan.h"
 
 /* Work goes through these. They queue it, or during a capture record it. */
 cube_status cube__submit(cube_client *client, launch_plan *plan);
@@ -15,9 +16,5 @@ void cube__note_zeros(cube_client *client, void *memory, size_t bytes);
  * memory, or a slot's odd number. Outside a capture, noting one does nothing. */
 void cube__note_use(cube_client *client, uintptr_t key);
 void cube__break_graphs(cube_client *client, uintptr_t key, const char *what_was_freed);
-
-/* Drops a closing client's capture, without the lock; and later frees its graphs. */
-void cube__abandon_capture(cube_client *client);
-void cube__free_graphs(cube_client *client);
 
 #endif

@@ -10,31 +10,6 @@ struct pinned {
     size_t bytes;
 };
 
-static cube_status pin(cube_client *client, void **host, size_t bytes) {
-    struct pinned *block = calloc(1, sizeof *block);
-    if (!block)
-        return cube__out_of_memory();
-    const cube_status status = client->backend->queue->pin(client, bytes ? bytes : 1, &block->host);
-    if (status != CUBE_OK) {
-        free(block);
-        return status == CUBE_ERROR_MEMORY ? FAIL(status, "the host cannot pin %zu bytes", bytes)
-                                           : status;
-    }
-    *block = (struct pinned){client->pinned, block->host, bytes};
-    client->pinned = block;
-    client->usage.pinned_bytes += bytes;
-    *host = block->host;
-    return CUBE_OK;
-}
-
-cube_status cube_pinned_alloc(cube_client *client, void **host, size_t bytes) {
-    if (!host)
-        return FAIL(CUBE_ERROR_INVALID, "cube_pinned_alloc: the place for the pointer is NULL");
-    *host = NULL;
-    TRY(cube__lock_uncaptured(client, __func__));
-    return cube__unlock(client, __func__, pin(client, host, bytes));
-}
-
 static cube_status unpin(cube_client *client, const void *host) {
     struct pinned **link = &client->pinned;
     while (*link && (*link)->host != host)
@@ -60,9 +35,35 @@ cube_status cube_pinned_free(cube_client *client, void *host) {
     return cube__within(__func__, waited);
 }
 
-void cube__free_pinned(cube_client *client) {
+static void unpin_all(cube_client *client) {
     while (client->pinned)
         (void)unpin(client, client->pinned->host);
+}
+
+static cube_status pin(cube_client *client, void **host, size_t bytes) {
+    TRY(cube__at_close(client, CLOSE_MEMORY, unpin_all));
+    struct pinned *block = calloc(1, sizeof *block);
+    if (!block)
+        return cube__out_of_memory();
+    const cube_status status = client->backend->queue->pin(client, bytes ? bytes : 1, &block->host);
+    if (status != CUBE_OK) {
+        free(block);
+        return status == CUBE_ERROR_MEMORY ? FAIL(status, "the host cannot pin %zu bytes", bytes)
+                                           : status;
+    }
+    *block = (struct pinned){client->pinned, block->host, bytes};
+    client->pinned = block;
+    client->usage.pinned_bytes += bytes;
+    *host = block->host;
+    return CUBE_OK;
+}
+
+cube_status cube_pinned_alloc(cube_client *client, void **host, size_t bytes) {
+    if (!host)
+        return FAIL(CUBE_ERROR_INVALID, "cube_pinned_alloc: the place for the pointer is NULL");
+    *host = NULL;
+    TRY(cube__lock_uncaptured(client, __func__));
+    return cube__unlock(client, __func__, pin(client, host, bytes));
 }
 
 cube_status cube__use_pinned(cube_client *client, const void *host, size_t bytes) {

@@ -4,7 +4,7 @@
 #include <cube/launch.h>
 #include <string.h>
 
-#include "../backend/shared/host_device.h"
+#include "../launch/descriptor.h"
 #include "queue.h"
 
 enum { UNREAD_LAUNCHES = 256 };
@@ -36,27 +36,6 @@ const char *cube_name_launches(const char *name) {
     return before;
 }
 
-cube_status cube__watch(cube_client *client) {
-    uint64_t sync = 0, profile = 0;
-    TRY(cube__read_setting("CUBE_SYNC", 0, 1, &sync));
-    TRY(cube__read_setting("CUBE_PROFILE", 0, 1, &profile));
-    client->sync = sync;
-    if (profile && !(client->profile = calloc(1, sizeof *client->profile)))
-        return cube__out_of_memory();
-    return CUBE_OK;
-}
-
-static bool is_captured(cube_client *client) {
-    const struct queue *queue = client->backend->queue;
-    return client->capture || (queue->is_captured && queue->is_captured(client));
-}
-
-cube_status cube__sync_if_asked(cube_client *client) {
-    if (!client->sync || is_captured(client))
-        return CUBE_OK;
-    return cube_wait(client);
-}
-
 static void add_in(cube_client *client, timing *done) {
     const struct queue *queue = client->backend->queue;
     double seconds;
@@ -82,7 +61,7 @@ static row row_of(const cube_kernel *kernel) {
 
 cube_status cube__start_timing(cube_client *client, const cube_kernel *kernel) {
     struct profile *profile = client->profile;
-    if (!profile || is_captured(client))
+    if (!profile || cube__is_captured(client))
         return CUBE_OK;
     const row wanted = row_of(kernel);
     size_t at = 0;
@@ -134,9 +113,8 @@ static void print_table(const cube_client *client, row *rows, size_t count) {
                           1e6 * each->seconds / (double)each->launches, each->name);
 }
 
-void cube__unwatch(cube_client *client) {
+void cube__end_profile(cube_client *client) {
     struct profile *profile = client->profile;
-    client->sync = false;
     if (!profile)
         return;
     for (timing *each = profile->timings; each < profile->timings + UNREAD_LAUNCHES; each++) {
@@ -149,4 +127,10 @@ void cube__unwatch(cube_client *client) {
     free(profile->rows);
     free(profile);
     client->profile = NULL;
+}
+
+cube_status cube__begin_profile(cube_client *client) {
+    TRY(cube__at_close(client, CLOSE_WORK, cube__end_profile));
+    client->profile = calloc(1, sizeof *client->profile);
+    return client->profile ? CUBE_OK : cube__out_of_memory();
 }

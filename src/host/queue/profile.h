@@ -1,20 +1,16 @@
-/* CUBE_SYNC and CUBE_PROFILE. Each call does nothing unless its variable asks, or in a capture. */
+/* CUBE_PROFILE: the time of each kernel. */
 #ifndef CUBE_HOST_QUEUE_PROFILE_H
 #define CUBE_HOST_QUEUE_PROFILE_H
 
 #include "../core/client.h"
 
-/* Reads the variables for a new client. */
-cube_status cube__watch(cube_client *client);
+/* The second prints the table of a client whose work is done. Closing calls it. */
+cube_status cube__begin_profile(cube_client *client);
+void cube__end_profile(cube_client *client);
 
-/* Prints the profile of a client whose work is done, and ends both kinds of watching. */
-void cube__unwatch(cube_client *client);
-
-/* With the lock held, round a launch. A null kernel is a graph. The second gives back `status`. */
+/* With the lock held, round a launch. A null kernel is a graph. The second gives back `status`.
+ * They do nothing without a profile, or in a capture. */
 cube_status cube__start_timing(cube_client *client, const cube_kernel *kernel);
 cube_status cube__stop_timing(cube_client *client, cube_status status);
-
-/* Without the lock, after a launch. */
-cube_status cube__sync_if_asked(cube_client *client);
 
 #endif

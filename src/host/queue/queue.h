@@ -49,9 +49,11 @@ static inline void cube__drop_mark(const cube_client *client, mark placed) {
         client->backend->queue->drop_mark(placed);
 }
 
-/* These end what a closing client has left: event.c and pinned.c. */
-void cube__free_events(cube_client *client);
-void cube__free_pinned(cube_client *client);
+/* By cube_graph_begin, or by the caller's own CUDA code. */
+static inline bool cube__is_captured(cube_client *client) {
+    const struct queue *queue = client->backend->queue;
+    return client->capture || (queue->is_captured && queue->is_captured(client));
+}
 
 /* pinned.c. With the lock held: checks that the bytes are pinned, and tells a capture of them. */
 cube_status cube__use_pinned(cube_client *client, const void *host, size_t bytes);

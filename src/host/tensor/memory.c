@@ -4,6 +4,8 @@
 #include <cube/interop.h>
 
 #include "../queue/graph.h"
+#include "adoption.h"
+#include "slots.h"
 
 cube_status cube__resolve(cube_client *client, const cube_tensor *tensor, region *found) {
     *found = (region){.tensor = tensor, .element_bytes = cube_dtype_size(tensor->dtype)};

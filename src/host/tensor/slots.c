@@ -1,7 +1,8 @@
-/* The table of a client's allocations. A slot's memory outlives its tensor while a loan or a graph
- * holds it. */
+/* A slot's memory outlives its tensor while a loan or a graph holds it. */
+#include "slots.h"
+
 #include "../queue/graph.h"
-#include "memory.h"
+#include "adoption.h"
 
 static uint32_t index_of(const cube_client *client, const slot *held) {
     return (uint32_t)(held - client->slots);
@@ -29,10 +30,22 @@ cube_status cube__find_slot(cube_client *client, const cube_tensor *tensor, slot
     return CUBE_OK;
 }
 
+static void empty_all(cube_client *client) {
+    for (uint32_t index = 0; index < client->slot_count; index++)
+        if (client->slots[index].generation % 2)
+            cube__empty_slot(client, &client->slots[index]);
+}
+
+static void free_table(cube_client *client) {
+    free(client->slots);
+}
+
 cube_status cube__reserve_slot(cube_client *client) {
     if (client->first_free)
         return CUBE_OK;
     if (client->slot_count == client->slot_capacity) {
+        TRY(cube__at_close(client, CLOSE_MEMORY, empty_all));
+        TRY(cube__at_close(client, CLOSE_AFTER_LOANS, free_table));
         const size_t capacity = 2 * (size_t)client->slot_capacity + 16;
         slot *grown =
             capacity < UINT32_MAX ? realloc(client->slots, capacity * sizeof *grown) : NULL;
@@ -107,10 +120,4 @@ void cube__release_held_by(cube_client *client, const cube_graph *graph) {
         client->slots[index].keeper = NULL;
         cube__release_if_unused(client, &client->slots[index]);
     }
-}
-
-void cube__release_all(cube_client *client) {
-    for (uint32_t index = 0; index < client->slot_count; index++)
-        if (client->slots[index].generation % 2)
-            cube__empty_slot(client, &client->slots[index]);
 }

@@ -26,10 +26,16 @@ static table_entry *entry_for(answer_table *table, const cube_kernel *kernel,
     }
 }
 
+static void free_table(cube_client *client) {
+    free(client->answers);
+}
+
 static bool make_room(cube_client *client) {
     answer_table *old = client->answers;
     if (old && 2 * old->count < old->capacity)
         return true;
+    if (cube__at_close(client, CLOSE_AFTER_LOANS, free_table) != CUBE_OK)
+        return false;
     const size_t capacity = old ? 2 * old->capacity : 16;
     answer_table *table = calloc(1, sizeof *table + capacity * sizeof *table->entries);
     if (!table)

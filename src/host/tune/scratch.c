@@ -159,7 +159,8 @@ cube_status cube__open_scratch(contest *self) {
                                     .threads = on_cpu ? owner->info.processors : 0,
                                     .seed = owner->seed};
     TRY(cube_open_with(&self->copies.client, &alike));
-    cube__unwatch(self->copies.client);
+    cube__end_profile(self->copies.client);
+    self->copies.client->sync = false;
     char *staging = malloc(STAGING_BYTES);
     if (!staging)
         return cube__out_of_memory();

@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../../core/environment.h"
 #include "../../queue/queue.h"
+#include "../shared/host_device.h"
 #include "thread_pool.h"
 
 enum { MOST_THREADS = 1024, CHUNKS_PER_THREAD = 16 };

@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-#include "../shared/host_device.h"
+#include "../shared/place.h"
+#include "../shared/shared_memory.h"
 
 /* Workers take cubes in order, `chunk` at a time, so a cube may wait for an earlier one. */
 typedef struct job {

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "../../core/client.h"
+#include "../../launch/plan.h"
 
 /* What a kernel's first launch on a client finds out. */
 typedef struct loaded_kernel {

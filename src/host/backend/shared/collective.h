@@ -2,7 +2,7 @@
 #ifndef CUBE_HOST_BACKEND_SHARED_COLLECTIVE_H
 #define CUBE_HOST_BACKEND_SHARED_COLLECTIVE_H
 
-#include "../../core/client.h"
+#include <cube/detail/abi/abi.h>
 
 /* Replaces the `bits` of each of `count` units with its result. `present` has one word for each
  * plane among them, with a bit for each unit that came. `how` is any of their meetings. */

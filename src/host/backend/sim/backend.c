@@ -1,5 +1,7 @@
 /* The simulator as a backend. A launch is done when it returns. */
+#include "../../core/environment.h"
 #include "../../queue/queue.h"
+#include "../shared/host_device.h"
 #include "sim.h"
 
 /* Few, so that a kernel sized by it loops over its work even on a small input. */

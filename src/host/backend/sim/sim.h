@@ -14,7 +14,8 @@
 #define CUBE_HOST_BACKEND_SIM_SIM_H
 
 #include "../shared/fiber.h"
-#include "../shared/host_device.h"
+#include "../shared/place.h"
+#include "../shared/shared_memory.h"
 #include "allocation.h"
 #include "shadow.h"
 
