@@ -9,10 +9,10 @@ typedef ElfW(Phdr) segment_header;
 typedef ElfW(Nhdr) note_header;
 typedef uint64_t loose_word __attribute__((aligned(1), may_alias));
 
-typedef struct search {
+typedef struct lookup {
     uintptr_t address;
     uint64_t build;
-} search;
+} lookup;
 
 /* A segment includes the gaps that a sanitizer puts between constants. */
 __attribute__((no_sanitize_address)) static uint64_t mix_bytes(uint64_t hash, const char *bytes,
@@ -72,7 +72,7 @@ static uint64_t hash_object(const struct dl_phdr_info *object) {
 }
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context) {
-    search *wanted = context;
+    lookup *wanted = context;
     (void)size;
     if (!holds(object, wanted->address))
         return 0;
@@ -81,7 +81,7 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
 }
 
 uint64_t cube__build_of(const cube_kernel *kernel) {
-    search wanted = {.address = (uintptr_t)kernel};
+    lookup wanted = {.address = (uintptr_t)kernel};
     dl_iterate_phdr(visit_object, &wanted);
     return wanted.build;
 }

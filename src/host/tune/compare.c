@@ -190,7 +190,7 @@ static void compare_tensor(comparison *pair, difference *found) {
         compare_element(pair, index, found);
 }
 
-difference cube__compare(const contest *self, const candidate *first, const candidate *second) {
+difference cube__compare(const search *self, const candidate *first, const candidate *second) {
     const scratch *copies = &self->copies;
     difference found = {0};
     for (const tracked *each = copies->tensors; each < copies->tensors + copies->tensor_count;

@@ -28,7 +28,7 @@ static block block_around(const region *regions, size_t count, size_t index) {
 }
 
 /* cube_read would take the caller's pending fault, so this asks the backend itself. */
-static cube_status copy_block(contest *self, block *whole, char *staging) {
+static cube_status copy_block(search *self, block *whole, char *staging) {
     cube_client *from = self->call->client;
     cube_client *to = self->copies.client;
     const size_t bytes = (size_t)(whole->end - whole->begin);
@@ -51,7 +51,7 @@ static cube_status copy_block(contest *self, block *whole, char *staging) {
 }
 
 /* Outputs are tracked. So are inputs that are all zero, on which wrong rows would look right. */
-static void track(contest *self, size_t index, bool all_zero) {
+static void track(search *self, size_t index, bool all_zero) {
     scratch *copies = &self->copies;
     const cube_tensor *tensor = &copies->arguments[index].as.tensor;
     const bool is_workspace = self->call->options->workspaces >> index & 1;
@@ -87,7 +87,7 @@ static cube_status point_at(cube_client *client, cube_tensor *tensor, char *addr
 }
 
 /* With the caller's lock held, so that no tensor is freed or written meanwhile. */
-static cube_status copy_arguments(contest *self, char *staging) {
+static cube_status copy_arguments(search *self, char *staging) {
     const cube_client *owner = self->call->client;
     const size_t count = self->call->launch.count;
     scratch *copies = &self->copies;
@@ -152,7 +152,7 @@ static cube_status make_starts(scratch *copies) {
     return read_image(copies, &copies->starts[VARIED], false);
 }
 
-cube_status cube__open_scratch(contest *self) {
+cube_status cube__open_scratch(search *self) {
     cube_client *owner = self->call->client;
     const bool on_cpu = owner->info.backend == CUBE_BACKEND_CPU;
     const cube_client_desc alike = {.device = owner->info.device,

@@ -1,4 +1,4 @@
-/* A contest from start to end: list the rows, check them, time them, and tell the caller. */
+/* A search from start to end: list the rows, check them, time them, and tell the caller. */
 #include "search.h"
 
 #include <string.h>
@@ -15,28 +15,28 @@ static bool opens_row(const cube_kernel *instance) {
     return true;
 }
 
-static void enter(const tune_call *call, candidate *entrant, const cube_kernel *opener) {
+static void enter(const tune_call *call, candidate *trial, const cube_kernel *opener) {
     const cube_shape config = cube__config_of(opener);
     const cube_kernel *chosen;
-    entrant->instance = opener;
-    entrant->row = cube__prepare_row(call, opener);
-    if (entrant->row.skip) {
-        entrant->verdict = CUBE_TUNE_SKIPPED;
-        cube__append(&entrant->reason, "prepare skipped it");
+    trial->instance = opener;
+    trial->row = cube__prepare_row(call, opener);
+    if (trial->row.skip) {
+        trial->verdict = CUBE_TUNE_SKIPPED;
+        cube__append(&trial->reason, "prepare skipped it");
         return;
     }
     const cube_status status = cube__instance_for(call, &config, &chosen);
     if (status == CUBE_OK)
-        entrant->instance = chosen;
+        trial->instance = chosen;
     else
-        (void)cube__drop_row(entrant, status);
+        (void)cube__drop_row(trial, status);
 }
 
-static contest *list_rows(const tune_call *call) {
+static search *list_rows(const tune_call *call) {
     size_t count = 0;
     for (const cube_kernel *instance = call->kernel; instance; instance = instance->previous)
         count += opens_row(instance);
-    contest *self = calloc(1, sizeof *self + count * sizeof *self->candidates);
+    search *self = calloc(1, sizeof *self + count * sizeof *self->candidates);
     if (!self)
         return NULL;
     self->call = call;
@@ -49,7 +49,7 @@ static contest *list_rows(const tune_call *call) {
     return self;
 }
 
-static candidate *fastest(contest *self) {
+static candidate *fastest(search *self) {
     candidate *best = NULL;
     for (candidate *each = self->candidates; each < self->candidates + self->count; each++)
         if (!each->verdict && (!best || each->seconds < best->seconds))
@@ -57,7 +57,7 @@ static candidate *fastest(contest *self) {
     return best;
 }
 
-static cube_status run_rows(contest *self) {
+static cube_status run_rows(search *self) {
     if (!fastest(self))
         return CUBE_OK;
     TRY(cube__within("copying the arguments", cube__open_scratch(self)));
@@ -80,7 +80,7 @@ const char *cube_tune_verdict_name(cube_tune_verdict verdict) {
     return names[(size_t)verdict < sizeof names / sizeof *names ? verdict : 0];
 }
 
-static void report_rows(const contest *self, const candidate *best) {
+static void report_rows(const search *self, const candidate *best) {
     const cube_tune_options *options = self->call->options;
     for (size_t i = 0; options->report && i < self->count; i++) {
         const candidate *each = &self->candidates[i];
@@ -94,7 +94,7 @@ static void report_rows(const contest *self, const candidate *best) {
 }
 
 /* The status is the one that the failed rows share, if they do. Neighbours may share a reason. */
-static cube_status explain_no_row(const contest *self) {
+static cube_status explain_no_row(const search *self) {
     cube_status shared = CUBE_OK;
     const char *separator = ": ";
     cube__say(self->count ? "no row is left" : "every instance is skipped");
@@ -113,7 +113,7 @@ static cube_status explain_no_row(const contest *self) {
     return shared == CUBE_OK ? CUBE_ERROR_INVALID : shared;
 }
 
-static cube_status decide(contest *self, answer *winner, cube_tune_row *row) {
+static cube_status decide(search *self, answer *winner, cube_tune_row *row) {
     const cube_status status = run_rows(self);
     cube__close_scratch(&self->copies);
     TRY(status);
@@ -126,11 +126,11 @@ static cube_status decide(contest *self, answer *winner, cube_tune_row *row) {
     return CUBE_OK;
 }
 
-cube_status cube__hold_contest(const tune_call *call, answer *winner, cube_tune_row *row) {
+cube_status cube__search_configs(const tune_call *call, answer *winner, cube_tune_row *row) {
     /* The errors of dropped rows must not replace the thread's own. */
     const cube_fault fault = *cube_last_fault();
     char *sentence = strdup(cube_last_error());
-    contest *self = sentence ? list_rows(call) : NULL;
+    search *self = sentence ? list_rows(call) : NULL;
     const cube_status status = self ? decide(self, winner, row) : cube__out_of_memory();
     if (status != CUBE_ERROR_FAULT)
         cube__set_last_fault(&fault);

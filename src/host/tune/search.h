@@ -1,4 +1,4 @@
-/* A contest: every row runs on copies of the arguments, is checked against the others, and timed.
+/* A search: every row runs on copies of the arguments, is checked against the others, and timed.
  */
 #ifndef CUBE_HOST_TUNE_SEARCH_H
 #define CUBE_HOST_TUNE_SEARCH_H
@@ -48,12 +48,12 @@ typedef struct candidate {
     double seconds;
 } candidate;
 
-typedef struct contest {
+typedef struct search {
     const tune_call *call;
     scratch copies;
     size_t count;
     candidate candidates[];
-} contest;
+} search;
 
 /* How two rows' outputs differ, in elements. Index 0 is for the first row. */
 typedef struct difference {
@@ -66,7 +66,7 @@ typedef struct difference {
 } difference;
 
 /* scratch.c. Closing is needed even after a failure to open. */
-cube_status cube__open_scratch(contest *self);
+cube_status cube__open_scratch(search *self);
 void cube__close_scratch(scratch *copies);
 cube_status cube__restore(scratch *copies, start_kind start);
 
@@ -75,22 +75,22 @@ cube_status cube__take_image(scratch *copies, char **image);
 
 /* compare.c. Gives every element of the tensor, in the image, another value. */
 void cube__vary(const tracked *tensor, char *image);
-difference cube__compare(const contest *self, const candidate *first, const candidate *second);
+difference cube__compare(const search *self, const candidate *first, const candidate *second);
 
 /* timing.c. Launches the row `runs` times, waits, and gives the time of one. */
-cube_status cube__run_row(contest *self, const candidate *entrant, size_t runs, double *seconds);
+cube_status cube__run_row(search *self, const candidate *trial, size_t runs, double *seconds);
 
 /* Drops the row, for the thread's last error. Gives CUBE_OK unless no row can run any more. */
-cube_status cube__drop_row(candidate *entrant, cube_status status);
+cube_status cube__drop_row(candidate *trial, cube_status status);
 
 /* Sets `seconds` in each row that is still in the running. */
-cube_status cube__time_rows(contest *self);
+cube_status cube__time_rows(search *self);
 
 /* verify.c. Runs each row from both starts, and drops those that fail or are wrong. */
-cube_status cube__check_rows(contest *self);
+cube_status cube__check_rows(search *self);
 
-static inline text cube__row_text(const candidate *entrant) {
-    const cube_shape config = cube__config_of(entrant->instance);
+static inline text cube__row_text(const candidate *trial) {
+    const cube_shape config = cube__config_of(trial->instance);
     return cube__sizes_text(config.extents, config.rank);
 }
 

@@ -19,37 +19,37 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-cube_status cube__run_row(contest *self, const candidate *entrant, size_t runs, double *seconds) {
+cube_status cube__run_row(search *self, const candidate *trial, size_t runs, double *seconds) {
     const tune_call *call = self->call;
     cube_client *client = self->copies.client;
     cube_argument arguments[CUBE__MAX_PARAMETERS + 3];
     size_t count = call->launch.count;
     memcpy(arguments, self->copies.arguments, count * sizeof *arguments);
-    cube__cut_parts(entrant->instance, arguments, count);
+    cube__cut_parts(trial->instance, arguments, count);
     if (call->launch.types)
         arguments[count++] = cube__list(CUBE__ARGUMENT_TYPES, *call->launch.types);
-    arguments[count++] = cube__list(CUBE__ARGUMENT_CONFIG, cube__config_of(entrant->instance));
-    arguments[count++] = cube_shared_bytes(entrant->row.shared_bytes);
+    arguments[count++] = cube__list(CUBE__ARGUMENT_CONFIG, cube__config_of(trial->instance));
+    arguments[count++] = cube_shared_bytes(trial->row.shared_bytes);
 
     const double start = now();
     for (size_t run = 0; run < runs; run++)
-        TRY(cube_launch_boxed(client, call->kernel, entrant->row.grid, arguments, count));
+        TRY(cube_launch_boxed(client, call->kernel, trial->row.grid, arguments, count));
     TRY(cube_wait(client));
     *seconds = (now() - start) / (double)runs;
     return CUBE_OK;
 }
 
-cube_status cube__drop_row(candidate *entrant, cube_status status) {
+cube_status cube__drop_row(candidate *trial, cube_status status) {
     if (status == CUBE_ERROR_DEVICE_LOST)
-        return FAIL(status, "row %s: %s", cube__row_text(entrant).chars, cube_last_error());
-    entrant->verdict = status == CUBE_ERROR_FAULT ? CUBE_TUNE_FAULTED : CUBE_TUNE_REFUSED;
-    entrant->status = status;
-    cube__append(&entrant->reason, "%s", cube_last_error());
+        return FAIL(status, "row %s: %s", cube__row_text(trial).chars, cube_last_error());
+    trial->verdict = status == CUBE_ERROR_FAULT ? CUBE_TUNE_FAULTED : CUBE_TUNE_REFUSED;
+    trial->status = status;
+    cube__append(&trial->reason, "%s", cube_last_error());
     return CUBE_OK;
 }
 
 /* Finds the size of each row's batch, which also warms it up. */
-static cube_status size_batches(contest *self) {
+static cube_status size_batches(search *self) {
     const bool on_gpu = self->copies.client->info.backend == CUBE_BACKEND_CUDA;
     TRY(cube__restore(&self->copies, GIVEN));
     const double warm = now() + (on_gpu ? gpu_warm_up_seconds : 0);
@@ -68,12 +68,12 @@ static cube_status size_batches(contest *self) {
 }
 
 /* In a batch each launch finds what the one before it left. A single launch gets fresh data. */
-static cube_status take_sample(contest *self, candidate *entrant, size_t round, bool batched) {
+static cube_status take_sample(search *self, candidate *trial, size_t round, bool batched) {
     if (batched)
-        return cube__run_row(self, entrant, entrant->batch, &entrant->samples[round]);
+        return cube__run_row(self, trial, trial->batch, &trial->samples[round]);
     TRY(cube__restore(&self->copies, GIVEN));
-    const cube_status status = cube__run_row(self, entrant, 1, &entrant->samples[round]);
-    return status == CUBE_OK ? CUBE_OK : cube__drop_row(entrant, status);
+    const cube_status status = cube__run_row(self, trial, 1, &trial->samples[round]);
+    return status == CUBE_OK ? CUBE_OK : cube__drop_row(trial, status);
 }
 
 static int by_value(const void *a, const void *b) {
@@ -81,7 +81,7 @@ static int by_value(const void *a, const void *b) {
 }
 
 /* The rows take turns, so that a change in the machine's speed meets them all. */
-static cube_status time_in_turns(contest *self, bool batched) {
+static cube_status time_in_turns(search *self, bool batched) {
     const double allowed = self->call->options->seconds;
     const double deadline = now() + (allowed > 0 ? allowed : default_seconds);
     candidate *const end = self->candidates + self->count;
@@ -99,7 +99,7 @@ static cube_status time_in_turns(contest *self, bool batched) {
     return CUBE_OK;
 }
 
-cube_status cube__time_rows(contest *self) {
+cube_status cube__time_rows(search *self) {
     /* The simulator's times say little, so those of the checked runs will do. */
     if (self->copies.client->info.backend == CUBE_BACKEND_SIM)
         return CUBE_OK;

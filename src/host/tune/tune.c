@@ -1,4 +1,4 @@
-/* cube_tune: ask the caches, and else hold a contest. */
+/* cube_tune: ask the caches, and else search the configs. */
 #include <string.h>
 
 #include "cache.h"
@@ -54,7 +54,7 @@ static cube_status measure(const tune_call *call, uint64_t shape_class, answer *
                     "it was made at run time, as a loaded module's kernels are; only a kernel that "
                     "is compiled into the program or a shared library can be tuned");
     TRY(cube__refuse_capture(call->client, "timing its rows"));
-    TRY(cube__hold_contest(call, winner, row));
+    TRY(cube__search_configs(call, winner, row));
     cube__remember(call, shape_class, build, *winner);
     return CUBE_OK;
 }

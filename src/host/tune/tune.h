@@ -40,6 +40,6 @@ cube_shape cube__config_of(const cube_kernel *instance);
 cube_status cube__resolve_arguments(const tune_call *call, region *regions);
 
 /* search.c. Checks and times every row. */
-cube_status cube__hold_contest(const tune_call *call, answer *winner, cube_tune_row *row);
+cube_status cube__search_configs(const tune_call *call, answer *winner, cube_tune_row *row);
 
 #endif

@@ -8,41 +8,41 @@ static bool agree(const difference *found) {
     return !found->missed[0] && !found->missed[1] && !found->unequal;
 }
 
-static bool leads(const candidate *entrant) {
-    return entrant->leader == entrant && !entrant->verdict;
+static bool leads(const candidate *trial) {
+    return trial->leader == trial && !trial->verdict;
 }
 
 /* A fault on the variation is not held against the row, as the data may be none that it allows. */
-static cube_status run_from(contest *self, candidate *entrant, start_kind start) {
+static cube_status run_from(search *self, candidate *trial, start_kind start) {
     double seconds;
     TRY(cube__restore(&self->copies, start));
-    const cube_status status = cube__run_row(self, entrant, 1, &seconds);
+    const cube_status status = cube__run_row(self, trial, 1, &seconds);
     if (status == CUBE_ERROR_FAULT && start == VARIED)
         return CUBE_OK;
     if (status != CUBE_OK)
-        return cube__drop_row(entrant, status);
-    entrant->seconds = start == GIVEN ? seconds : fmin(seconds, entrant->seconds);
-    return cube__take_image(&self->copies, &entrant->results[start]);
+        return cube__drop_row(trial, status);
+    trial->seconds = start == GIVEN ? seconds : fmin(seconds, trial->seconds);
+    return cube__take_image(&self->copies, &trial->results[start]);
 }
 
-static void join_group(contest *self, candidate *entrant) {
-    entrant->leader = entrant;
-    for (candidate *other = self->candidates; other < entrant && leads(entrant); other++) {
+static void join_group(search *self, candidate *trial) {
+    trial->leader = trial;
+    for (candidate *other = self->candidates; other < trial && leads(trial); other++) {
         /* A row with one image would vouch for rows that only the second tells apart. */
-        if (!leads(other) || (entrant->results[VARIED] && !other->results[VARIED]))
+        if (!leads(other) || (trial->results[VARIED] && !other->results[VARIED]))
             continue;
-        const difference found = cube__compare(self, entrant, other);
+        const difference found = cube__compare(self, trial, other);
         if (agree(&found))
-            entrant->leader = other;
+            trial->leader = other;
     }
-    entrant->leader->votes++;
-    for (int start = 0; start < STARTS && !leads(entrant); start++) {
-        free(entrant->results[start]);
-        entrant->results[start] = NULL;
+    trial->leader->votes++;
+    for (int start = 0; start < STARTS && !leads(trial); start++) {
+        free(trial->results[start]);
+        trial->results[start] = NULL;
     }
 }
 
-static void drop_group(contest *self, candidate *wrong, const candidate *right,
+static void drop_group(search *self, candidate *wrong, const candidate *right,
                        const difference *found) {
     const bool incomplete = !found->first_unequal.chars[0];
     text reason = {""};
@@ -59,18 +59,18 @@ static void drop_group(contest *self, candidate *wrong, const candidate *right,
         }
 }
 
-static void drop_if_incomplete(contest *self, candidate *entrant) {
+static void drop_if_incomplete(search *self, candidate *trial) {
     for (candidate *other = self->candidates; other < self->candidates + self->count; other++) {
-        if (other == entrant || !leads(other) || !leads(entrant))
+        if (other == trial || !leads(other) || !leads(trial))
             continue;
-        const difference found = cube__compare(self, entrant, other);
+        const difference found = cube__compare(self, trial, other);
         if (found.missed[0] && !found.missed[1] && !found.unequal)
-            drop_group(self, entrant, other, &found);
+            drop_group(self, trial, other, &found);
     }
 }
 
 /* Between groups of one size, the later must be plainly better: the first row is the default. */
-static bool outranks(const contest *self, const candidate *later, const candidate *earlier) {
+static bool outranks(const search *self, const candidate *later, const candidate *earlier) {
     if (later->votes != earlier->votes)
         return later->votes > earlier->votes;
     const difference found = cube__compare(self, later, earlier);
@@ -80,7 +80,7 @@ static bool outranks(const contest *self, const candidate *later, const candidat
 }
 
 /* Gives the leader of the group to believe, or null if no row ran. */
-static candidate *elect(contest *self) {
+static candidate *elect(search *self) {
     candidate *const end = self->candidates + self->count;
     candidate *elected = NULL;
     for (candidate *each = self->candidates; each < end; each++)
@@ -94,7 +94,7 @@ static candidate *elect(contest *self) {
     return elected;
 }
 
-cube_status cube__check_rows(contest *self) {
+cube_status cube__check_rows(search *self) {
     candidate *const end = self->candidates + self->count;
     for (candidate *each = self->candidates; each < end; each++) {
         for (start_kind start = GIVEN; start < STARTS && !each->verdict; start++)
