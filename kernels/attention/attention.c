@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "../common/check.h"
+
 enum { BATCH, HEADS, LENGTH, DIM };
 
 static cube_status mismatched(cube_tensor q, cube_tensor k, const char *problem) {

@@ -1,8 +1,10 @@
 /* What the paths of cube_attention share. */
-#ifndef CUBE_KERNELS_ATTENTION_H
-#define CUBE_KERNELS_ATTENTION_H
+#ifndef CUBE_KERNELS_ATTENTION_ATTENTION_H
+#define CUBE_KERNELS_ATTENTION_ATTENTION_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
+#include "../common/config.h"
+#include "../common/exponent.h"
 
 /* One checked call, with a non-empty out. Batch and heads suit a grid's z and y. */
 typedef struct attention {

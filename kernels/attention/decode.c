@@ -1,6 +1,11 @@
 /* Attention of a few queries: how to cut the keys. */
 #include "decode.h"
 
+#include "../common/check.h"
+#include "../common/device.h"
+#include "../common/layout.h"
+#include "../common/workspace.h"
+
 cube_extern(cube_library_decode);
 cube_extern(cube_library_decode_join);
 cube_extern(cube_library_decode_cpu);
@@ -12,8 +17,8 @@ static cube_status launch_on_gpu(cube_client *client, const attention *work, siz
     const size_t *shape = work->q.shape;
     const size_t keys = work->k.shape[2];
     const size_t vectors = shape[3] * cube_dtype_size(work->q.dtype) / 16;
-    if (vectors > 32 || keys > MOST_KEYS || !cube_library_in_vectors(client, work->k, 3) ||
-        !cube_library_in_vectors(client, work->v, 3))
+    if (vectors > 32 || keys > MOST_KEYS || !lies_in_vectors(client, work->k, 3) ||
+        !lies_in_vectors(client, work->v, 3))
         return CUBE_ERROR_UNSUPPORTED;
     size_t width = 1;
     while (width < vectors)

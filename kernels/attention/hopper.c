@@ -1,6 +1,8 @@
 /* Launches hopper.cu. */
-#include "../common/hopper.h"
-#include "attention.h"
+#include "hopper.h"
+
+#include "../common/device.h"
+#include "../common/layout.h"
 
 cube_extern(cube_library_attention_wgmma);
 

@@ -5,7 +5,7 @@
  * out, q: [batch, heads, queries, dim].  k, v: [batch, heads / shared_by, keys, dim]. */
 #include <float.h>
 
-#include "../common/hopper.h"
+#include "hopper.h"
 
 #define CUBE_TYPES f16, bf16
 #define CUBE_CONFIGS (128), (64)

@@ -1,6 +1,8 @@
 /* cube_copy. */
 #include "copy.h"
 
+#include "../common/check.h"
+
 cube_extern(cube_library_copy);
 cube_extern(cube_library_convert);
 

@@ -1,8 +1,8 @@
 /* What the copy kernels and their launcher agree on. */
-#ifndef CUBE_KERNELS_COPY_H
-#define CUBE_KERNELS_COPY_H
+#ifndef CUBE_KERNELS_COPY_COPY_H
+#define CUBE_KERNELS_COPY_COPY_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
 
 /* A tile is a square, or one row of this many bytes of the wider type. */
 enum { COPY_SQUARE = 64, COPY_ROW_BYTES = 8192, CONVERT_ROW = 1024 };

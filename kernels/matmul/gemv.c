@@ -1,6 +1,11 @@
 /* Products of few rows: the choice of a kernel, and of how to cut b. */
 #include "gemv.h"
 
+#include "../common/check.h"
+#include "../common/device.h"
+#include "../common/layout.h"
+#include "../common/workspace.h"
+
 cube_extern(cube_library_few_rows_dots);
 cube_extern(cube_library_few_rows_strips);
 cube_extern(cube_library_few_rows_join);
@@ -50,7 +55,7 @@ static cut cut_for_strips(cube_client *client, cube_tensor b, size_t cubes_wante
     const size_t lanes = 16 / cube_dtype_size(b.dtype);
     cube_tensor whole = b;
     whole.shape[3] -= b.shape[3] % lanes;
-    const size_t overlap = !cube_library_in_vectors(client, whole, 3);
+    const size_t overlap = !lies_in_vectors(client, whole, 3);
     const size_t narrowest = b.shape[2] >= SHORTEST_CUT ? LINE_STRIP : NARROWEST_STRIP << overlap;
     for (size_t width = WIDEST_STRIP;; width /= 2) {
         const size_t owned = (width - overlap) * lanes;
@@ -98,7 +103,7 @@ static cube_status launch_on_gpu(cube_client *client, const product *work, size_
     cut plan;
     if (k > MOST_TERMS)
         return CUBE_ERROR_UNSUPPORTED;
-    if (cube_library_in_vectors(client, b, 2) && cube_library_in_vectors(client, work->a, 3))
+    if (lies_in_vectors(client, b, 2) && lies_in_vectors(client, work->a, 3))
         plan = cut_for_dots(b, cubes_wanted);
     else if (b.strides[3] == 1 && work->a.strides[3] == 1)
         plan = cut_for_strips(client, b, cubes_wanted);
@@ -118,8 +123,7 @@ static cube_status launch_on_cpu(cube_client *client, const product *work, size_
     /* Each row widens b again, which tiles do once. */
     if (b.dtype != CUBE_F32 && work->a.shape[2] > 1)
         return CUBE_ERROR_UNSUPPORTED;
-    const bool packed =
-        cube_library_in_vectors(client, b, 2) && cube_library_in_vectors(client, work->a, 3);
+    const bool packed = lies_in_vectors(client, b, 2) && lies_in_vectors(client, work->a, 3);
     if (b.strides[2] < b.strides[3] || n == 1)
         return cube_launch(client, cube_library_few_rows_cpu_dots,
                            batch_grid(b, cube_div_ceil(n, DOT_COLUMNS)), RESULT_ARGUMENTS(work),

@@ -1,7 +1,7 @@
 /* What the kernels for few rows, and their launcher, agree on. b is read once, and sets the pace.
  */
-#ifndef CUBE_KERNELS_MATMUL_FEW_ROWS_H
-#define CUBE_KERNELS_MATMUL_FEW_ROWS_H
+#ifndef CUBE_KERNELS_MATMUL_GEMV_H
+#define CUBE_KERNELS_MATMUL_GEMV_H
 
 #include "matmul.h"
 

@@ -1,6 +1,10 @@
 /* Launches hopper.cu, with the tile that should finish soonest. */
-#include "../common/hopper.h"
-#include "matmul.h"
+#include "hopper.h"
+
+#include "../common/check.h"
+#include "../common/device.h"
+#include "../common/layout.h"
+#include "../common/workspace.h"
 
 cube_extern(cube_library_matmul_wgmma);
 
@@ -8,7 +12,6 @@ typedef struct matmul_tile {
     size_t groups, columns, cubes;
 } matmul_tile;
 
-#define AS_ROW(...) {__VA_ARGS__},
 static const matmul_tile tiles[] = {EACH_MATMUL_TILE(AS_ROW)};
 
 /* An operand is worth a copy if each of its elements is used at least this often. */

@@ -5,8 +5,7 @@
  * a: [z, y, m, k] and b: [z, y, n, k], with the last two swapped as `transposes` says, and extent 1
  * where they are broadcast. short_a is a again if that has few rows, and else absent. Exactly one
  * of the three outputs, [z, y, m, n], is present. */
-#include "../common/hopper.h"
-#include "matmul.h"
+#include "hopper.h"
 
 #define CUBE_TYPES (f16, f16), (bf16, bf16), (e4m3, bf16), (e5m2, bf16), (i8, i32)
 #define CUBE_CONFIGS MATMUL_TILES

@@ -1,6 +1,8 @@
 /* cube_matmul: its checks, its batches, and the choice of a path. */
 #include "matmul.h"
 
+#include "../common/check.h"
+
 enum { OUT, A, B };
 
 /* What each dtype of a and b may give. */

@@ -1,8 +1,9 @@
 /* What the paths of cube_matmul share. */
-#ifndef CUBE_KERNELS_MATMUL_H
-#define CUBE_KERNELS_MATMUL_H
+#ifndef CUBE_KERNELS_MATMUL_MATMUL_H
+#define CUBE_KERNELS_MATMUL_MATMUL_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
+#include "../common/config.h"
 
 /* One checked product, with a non-empty out. The first two extents of the three matrices agree, by
  * broadcast where needed, and suit a grid's z and y. */

@@ -1,6 +1,8 @@
 /* Launches the portable product. */
 #include "tiles.h"
 
+#include "../common/device.h"
+
 cube_extern(cube_library_matmul_block);
 
 typedef struct block {

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "../common/check.h"
+#include "../common/workspace.h"
+
 cube_extern(cube_library_rows);
 cube_extern(cube_library_staged_rows);
 cube_extern(cube_library_long_rows);
@@ -31,7 +34,6 @@ typedef struct row_tile {
     size_t rows, columns, units, resident, needs;
 } row_tile;
 
-#define AS_ROW(...) {__VA_ARGS__},
 static const row_tile tiles[] = {EACH_ROW_TILE(AS_ROW)};
 
 static cube_status launch_long(cube_client *client, const cube_tensor *tensors, const job *work,

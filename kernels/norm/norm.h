@@ -1,8 +1,10 @@
 /* What the kernels for softmax and the norms, and their launcher, agree on. */
-#ifndef CUBE_KERNELS_ROWS_H
-#define CUBE_KERNELS_ROWS_H
+#ifndef CUBE_KERNELS_NORM_NORM_H
+#define CUBE_KERNELS_NORM_NORM_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
+#include "../common/config.h"
+#include "../common/exponent.h"
 
 enum { SOFTMAX, LAYER_NORM, RMS_NORM };
 

@@ -1,6 +1,11 @@
 /* cube_reduce. */
 #include "reduce.h"
 
+#include "../common/check.h"
+#include "../common/device.h"
+#include "../common/layout.h"
+#include "../common/workspace.h"
+
 cube_extern(cube_library_reduce);
 cube_extern(cube_library_reduce_tiles);
 

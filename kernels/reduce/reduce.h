@@ -1,8 +1,10 @@
 /* What the reduction kernel and its launcher agree on. */
-#ifndef CUBE_KERNELS_REDUCE_H
-#define CUBE_KERNELS_REDUCE_H
+#ifndef CUBE_KERNELS_REDUCE_REDUCE_H
+#define CUBE_KERNELS_REDUCE_REDUCE_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
+#include "../common/config.h"
+#include "../common/signed.h"
 
 /* The tiles: for long rows, for short rows, and for columns. */
 enum { LONG_ROWS, SHORT_ROWS, COLUMNS_DOWN };

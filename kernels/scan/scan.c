@@ -1,6 +1,11 @@
 /* cube_scan. */
 #include "scan.h"
 
+#include "../common/check.h"
+#include "../common/device.h"
+#include "../common/layout.h"
+#include "../common/workspace.h"
+
 cube_extern(cube_library_scan);
 cube_extern(cube_library_chained_scan);
 

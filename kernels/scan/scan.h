@@ -1,8 +1,10 @@
 /* What the scan kernels and their launcher agree on. */
-#ifndef CUBE_KERNELS_SCAN_H
-#define CUBE_KERNELS_SCAN_H
+#ifndef CUBE_KERNELS_SCAN_SCAN_H
+#define CUBE_KERNELS_SCAN_SCAN_H
 
-#include "../common/common.h"
+#include "../common/batch.h"
+#include "../common/config.h"
+#include "../common/signed.h"
 
 /* tiles.cu's tile, whichever way it is scanned. */
 enum { SCAN_ROWS = 16, SCAN_COLUMNS = 64 };

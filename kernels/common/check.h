@@ -1,0 +1,52 @@
+/* Checking a call's arguments. */
+#ifndef CUBE_KERNELS_COMMON_CHECK_H
+#define CUBE_KERNELS_COMMON_CHECK_H
+
+#include <cube/kernels.h>
+
+#define TRY CUBE_TRY
+
+#define INVALID(...) cube_fail(CUBE_ERROR_INVALID, __VA_ARGS__)
+
+/* Names the call in the sentence, unless the status is CUBE_OK. */
+cube_status cube_library_within(const char *call, cube_status status);
+
+typedef struct shape_text {
+    char chars[200];
+} shape_text;
+shape_text cube_library_shape(cube_tensor tensor);
+
+/* The tensor is sound and present. An output is also not broadcast, and apart from x, or with
+ * `in_place` the same view. */
+cube_status cube_library_input(cube_client *client, const char *name, cube_tensor tensor);
+cube_status cube_library_output(cube_client *client, cube_tensor out, cube_tensor x, bool in_place);
+cube_status cube_library_same_shape(cube_tensor out, cube_tensor x);
+
+/* The parts of that, for a call with several inputs: an output, and an input apart from it. */
+cube_status cube_library_written(cube_client *client, cube_tensor out);
+cube_status cube_library_apart(cube_client *client, const char *name, cube_tensor tensor,
+                               cube_tensor out);
+
+cube_status cube_library_dtype(const char *name, cube_tensor tensor, cube_dtype dtype);
+
+/* The tensor is absent, or has one element of out's dtype for each of its columns. */
+cube_status cube_library_by_column(cube_client *client, const char *name, cube_tensor tensor,
+                                   cube_tensor out);
+
+/* A tensor in an option struct may be all zeros, which stands for CUBE_NONE. */
+cube_tensor cube_library_optional(cube_tensor tensor);
+
+/* The reserved fields of the option struct with this name are zero. */
+cube_status cube_library_reserved(const char *name, const void *fields, size_t bytes);
+
+/* The scale is finite in the type that work on this dtype is done in. */
+cube_status cube_library_scale(double scale, cube_dtype dtype);
+
+/* Makes a negative axis count from the end. */
+cube_status cube_library_axis(cube_tensor x, int *axis);
+
+static inline bool is_numeric(cube_dtype dtype) {
+    return dtype >= CUBE_I8 && dtype <= CUBE_F64;
+}
+
+#endif

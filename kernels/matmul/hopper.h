@@ -1,0 +1,49 @@
+/* What Hopper's matmul and its launcher agree on. */
+#ifndef CUBE_KERNELS_MATMUL_HOPPER_H
+#define CUBE_KERNELS_MATMUL_HOPPER_H
+
+#include "../common/wgmma.h"
+#include "matmul.h"
+
+/* Matmul tiles: (groups of 64 rows, columns, cubes that share B). Sums of fp8 need a second
+ * fragment, so there the widest tile has 192 columns. */
+// clang-format off
+#define EACH_MATMUL_TILE(row) \
+    row(2, 256, 2) \
+    row(2, 128, 1) \
+    row(2, 64, 1) \
+    row(1, 64, 1)
+// clang-format on
+#define MATMUL_TILES AFTER_FIRST(~EACH_MATMUL_TILE(AS_CONFIG))
+#define COLUMNS_FOR(columns, is_fp8) ((is_fp8) && (columns) > 192 ? 192 : (columns))
+
+/* Bytes have only the first tile and the last. */
+#define IS_FOR_BYTES(groups, cubes) ((groups) == 1 || (cubes) == 2)
+
+/* Shared memory is a ring of stages, and then a block of results for each half of a group. */
+enum { RING_BLOCKS = 24, MATMUL_BYTES = (RING_BLOCKS + 4) * BLOCK_BYTES };
+
+/* The tiles of all the products, where a row is as high as a cluster. */
+typedef struct tile_order {
+    uint32_t count, rows, columns, batch_y;
+    uint32_t steps; /* of 128 bytes of depth; for fp8, an even number */
+} tile_order;
+
+typedef struct tile_place {
+    uint32_t z, y, row, column;
+} tile_place;
+
+/* The order runs down a band of rows before it moves right, so that cubes share inputs in L2. */
+cube_fn tile_place place_of(tile_order order, uint32_t index) {
+    enum { BAND = 8 };
+    const uint32_t matrix = index / (order.rows * order.columns);
+    const uint32_t within = index % (order.rows * order.columns);
+    const uint32_t top = within / (BAND * order.columns) * BAND;
+    const uint32_t height = order.rows - top < BAND ? order.rows - top : (uint32_t)BAND;
+    const uint32_t in_band = within - top * order.columns;
+    const tile_place place = {matrix / order.batch_y, matrix % order.batch_y,
+                              top + in_band % height, in_band / height};
+    return place;
+}
+
+#endif
