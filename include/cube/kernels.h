@@ -84,6 +84,11 @@ CUBE__API cube_status cube_attention(cube_client *client, cube_tensor out, cube_
                                      cube_tensor k, cube_tensor v,
                                      const cube_attention_options *options);
 
+/* Names the path that this thread's last library call took, as "family/technique": for instance
+ * "matmul/wgmma". It is "empty" if that call had nothing to do, and "none" if it failed or there
+ * was none. The text lasts as long as the program. */
+CUBE__API const char *cube_last_path(void);
+
 CUBE__END_C
 
 #endif

@@ -3,9 +3,17 @@
 
 #include <string.h>
 
+#include "../common/call.h"
 #include "../common/check.h"
 
 enum { BATCH, HEADS, LENGTH, DIM };
+
+static const path paths[] = {
+    {"attention/decode", cube_library_supports_decode, cube_library_launch_decode},
+    {"attention/decode_cpu", cube_library_supports_decode_cpu, cube_library_launch_decode_cpu},
+    {"attention/wgmma", cube_library_supports_attention_wgmma, cube_library_launch_attention_wgmma},
+    {"attention/tiles", NULL, cube_library_launch_attention_tiles},
+};
 
 static cube_status mismatched(cube_tensor q, cube_tensor k, const char *problem) {
     return INVALID("'q' has shape %s and 'k' has shape %s, but %s", cube_library_shape(q).chars,
@@ -35,17 +43,6 @@ static cube_status check_dtypes(cube_tensor out, cube_tensor q, cube_tensor k, c
     return cube_library_dtype("out", out, q.dtype);
 }
 
-static cube_status launch_attention(cube_client *client, const attention *work) {
-    if (work->k.shape[LENGTH] == 0)
-        return cube_library_attention_tiles(client, work);
-    cube_status status = cube_library_attention_decode(client, work);
-    if (status == CUBE_ERROR_UNSUPPORTED)
-        status = cube_library_attention_hopper(client, work);
-    if (status == CUBE_ERROR_UNSUPPORTED)
-        status = cube_library_attention_tiles(client, work);
-    return status;
-}
-
 /* The first or second half of the batch or the heads. It cuts a group only if there is just one. */
 static attention half_of(attention work, int axis, bool second) {
     const size_t shared = work.k.shape[axis];
@@ -64,7 +61,7 @@ static attention half_of(attention work, int axis, bool second) {
 static cube_status launch_in_parts(cube_client *client, attention work) {
     const int axis = work.q.shape[BATCH] > MOST_CUBES_YZ ? BATCH : HEADS;
     if (work.q.shape[axis] <= MOST_CUBES_YZ)
-        return launch_attention(client, &work);
+        return cube_library_dispatch(paths, client, &work);
     TRY(launch_in_parts(client, half_of(work, axis, false)));
     return launch_in_parts(client, half_of(work, axis, true));
 }
@@ -90,6 +87,6 @@ static cube_status attend(cube_client *client, cube_tensor out, cube_tensor q, c
 cube_status cube_attention(cube_client *client, cube_tensor out, cube_tensor q, cube_tensor k,
                            cube_tensor v, const cube_attention_options *options) {
     static const cube_attention_options defaults;
-    return cube_library_within(__func__,
-                               attend(client, out, q, k, v, options ? options : &defaults));
+    const library_call call = cube_library_begin(__func__);
+    return cube_library_end(call, attend(client, out, q, k, v, options ? options : &defaults));
 }

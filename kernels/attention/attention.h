@@ -5,6 +5,7 @@
 #include "../common/batch.h"
 #include "../common/config.h"
 #include "../common/exponent.h"
+#include "../common/path.h"
 
 /* One checked call, with a non-empty out. Batch and heads suit a grid's z and y. */
 typedef struct attention {
@@ -22,11 +23,9 @@ static inline double binary_scale(const attention *work) {
     return work->scale * LOG2_E;
 }
 
-/* These two give CUBE_ERROR_UNSUPPORTED, with nothing queued, for a call that is not theirs. */
-cube_status cube_library_attention_decode(cube_client *client, const attention *work);
-cube_status cube_library_attention_hopper(cube_client *client, const attention *work);
-
-/* Takes any call, on any device. */
-cube_status cube_library_attention_tiles(cube_client *client, const attention *work);
+path_predicate cube_library_supports_decode, cube_library_supports_decode_cpu;
+path_predicate cube_library_supports_attention_wgmma;
+path_launcher cube_library_launch_decode, cube_library_launch_decode_cpu;
+path_launcher cube_library_launch_attention_wgmma, cube_library_launch_attention_tiles;
 
 #endif

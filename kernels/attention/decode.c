@@ -2,7 +2,6 @@
 #include "decode.h"
 
 #include "../common/check.h"
-#include "../common/device.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
@@ -13,22 +12,36 @@ cube_extern(cube_library_decode_cpu);
 /* The kernel counts keys in 32 bits, and a stretch is a multiple of the shortest. */
 enum { FEW_QUERIES = 4, MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
 
-static cube_status launch_on_gpu(cube_client *client, const attention *work, size_t processors) {
+static bool has_few_queries(const attention *work) {
+    return work->q.shape[2] <= FEW_QUERIES && work->k.shape[2] > 0;
+}
+
+static size_t vectors_in_head(const attention *work) {
+    return work->q.shape[3] * cube_dtype_size(work->q.dtype) / 16;
+}
+
+bool cube_library_supports_decode(const device *on, const void *call) {
+    const attention *work = call;
+    return on->is_gpu && has_few_queries(work) && vectors_in_head(work) <= 32 &&
+           work->k.shape[2] <= MOST_KEYS && lies_in_vectors(on->client, work->k, 3) &&
+           lies_in_vectors(on->client, work->v, 3);
+}
+
+cube_status cube_library_launch_decode(const device *on, const void *call) {
+    const attention *work = call;
+    cube_client *client = on->client;
     const size_t *shape = work->q.shape;
     const size_t keys = work->k.shape[2];
-    const size_t vectors = shape[3] * cube_dtype_size(work->q.dtype) / 16;
-    if (vectors > 32 || keys > MOST_KEYS || !lies_in_vectors(client, work->k, 3) ||
-        !lies_in_vectors(client, work->v, 3))
-        return CUBE_ERROR_UNSUPPORTED;
     size_t width = 1;
-    while (width < vectors)
+    while (width < vectors_in_head(work))
         width *= 2;
 
     /* The stretches make one wave of cubes, as a second would leave most of the device idle. */
     const size_t sharing = shape[1] / work->k.shape[1] * shape[2];
     const size_t rows = sharing == 1 ? 1 : SHARING_ROWS;
     const size_t across = cube_div_ceil(sharing, rows);
-    const size_t room = processors * DECODE_RESIDENT(rows) / (shape[0] * work->k.shape[1] * across);
+    const size_t room =
+        on->processors * DECODE_RESIDENT(rows) / (shape[0] * work->k.shape[1] * across);
     const size_t wanted = cube_min(cube_max(room, (size_t)1), MOST_PARTS);
     const size_t stretch = cube_div_ceil(keys, wanted * SHORTEST_STRETCH) * SHORTEST_STRETCH;
     const size_t splits = cube_div_ceil(keys, stretch);
@@ -48,14 +61,13 @@ static cube_status launch_on_gpu(cube_client *client, const attention *work, siz
     return after_freeing(client, partial, status);
 }
 
-cube_status cube_library_attention_decode(cube_client *client, const attention *work) {
-    if (work->q.shape[2] > FEW_QUERIES)
-        return CUBE_ERROR_UNSUPPORTED;
-    uint32_t processors;
-    if (cube_library_on_gpu(client, &processors))
-        return launch_on_gpu(client, work, processors);
-    if (work->q.shape[3] > WIDEST_CPU_HEAD)
-        return CUBE_ERROR_UNSUPPORTED;
-    return cube_launch(client, cube_library_decode_cpu, batch_grid(work->q, work->q.shape[2]),
+bool cube_library_supports_decode_cpu(const device *on, const void *call) {
+    const attention *work = call;
+    return !on->is_gpu && has_few_queries(work) && work->q.shape[3] <= WIDEST_CPU_HEAD;
+}
+
+cube_status cube_library_launch_decode_cpu(const device *on, const void *call) {
+    const attention *work = call;
+    return cube_launch(on->client, cube_library_decode_cpu, batch_grid(work->q, work->q.shape[2]),
                        work->out, work->q, work->k, work->v, binary_scale(work), work->causal);
 }

@@ -3,10 +3,6 @@
 #include <float.h>
 #include <string.h>
 
-cube_status cube_library_within(const char *call, cube_status status) {
-    return status == CUBE_OK ? status : cube_fail(status, "%s: %s", call, cube_last_error());
-}
-
 shape_text cube_library_shape(cube_tensor tensor) {
     shape_text text = {"["};
     for (uint32_t axis = 0; axis < tensor.rank; axis++)

@@ -8,9 +8,6 @@
 
 #define INVALID(...) cube_fail(CUBE_ERROR_INVALID, __VA_ARGS__)
 
-/* Names the call in the sentence, unless the status is CUBE_OK. */
-cube_status cube_library_within(const char *call, cube_status status);
-
 typedef struct shape_text {
     char chars[200];
 } shape_text;

@@ -1,7 +1,9 @@
 /* cube_copy. */
 #include "copy.h"
 
+#include "../common/call.h"
 #include "../common/check.h"
+#include "../common/path.h"
 
 cube_extern(cube_library_copy);
 cube_extern(cube_library_convert);
@@ -20,35 +22,75 @@ static bool is_half(cube_dtype dtype) {
     return dtype == CUBE_F16 || dtype == CUBE_BF16;
 }
 
-static cube_status launch_convert(cube_client *client, cube_tensor out, cube_tensor x) {
+/* A call is the two tensors, as [z, y, rows, columns]. */
+static bool needs_convert(const device *on, const void *call) {
+    (void)on;
+    const cube_tensor *tensors = call;
+    const cube_dtype to = tensors[OUT].dtype, from = tensors[X].dtype;
+    return to != from && !(is_half(to) && from == CUBE_F32) && !(is_half(from) && to == CUBE_F32);
+}
+
+static cube_status launch_convert(const device *on, const void *call) {
+    const cube_tensor *tensors = call;
+    const cube_tensor out = tensors[OUT], x = tensors[X];
     const size_t across = cube_div_ceil(out.shape[3], CONVERT_ROW);
-    return cube_launch(client, cube_library_convert, batch_grid(out, across * out.shape[2]),
+    return cube_launch(on->client, cube_library_convert, batch_grid(out, across * out.shape[2]),
                        raw(out, 1), raw(out, 2), raw(out, 4), raw(out, 8), raw(x, 1), raw(x, 2),
                        raw(x, 4), raw(x, 8), out.dtype, x.dtype, out.shape[3], across);
 }
 
-static cube_status launch_copy(cube_client *client, const cube_tensor *tensors,
-                               const void *context) {
-    (void)context;
+static cube_status launch_tiles(cube_client *client, const cube_tensor *tensors, bool square,
+                                bool transposed) {
     cube_tensor out = tensors[OUT];
     cube_tensor x = tensors[X];
     const size_t bytes = cube_max(cube_dtype_size(out.dtype), cube_dtype_size(x.dtype));
     if (out.dtype == x.dtype) {
         out = raw(out, bytes);
         x = raw(x, bytes);
-    } else if (!(is_half(out.dtype) && x.dtype == CUBE_F32) &&
-               !(is_half(x.dtype) && out.dtype == CUBE_F32)) {
-        return launch_convert(client, out, x);
     }
-    const bool has_rows = out.shape[2] >= NARROW_COLUMNS;
-    const bool transposed = has_rows && x.strides[2] == 1 && x.strides[3] > 1;
-    const bool square = transposed || (has_rows && out.shape[3] < LONG_COLUMNS);
     const size_t across =
         cube_div_ceil(out.shape[3], square ? COPY_SQUARE : COPY_ROW_BYTES / bytes);
     const size_t down = cube_div_ceil(out.shape[2], (size_t)(square ? COPY_SQUARE : 1));
     return cube_launch(client, cube_library_copy, batch_grid(out, across * down), out,
                        transposed ? cube_transpose(x, 2, 3) : x, across, transposed,
                        cube_config(square));
+}
+
+static bool is_transpose(const device *on, const void *call) {
+    (void)on;
+    const cube_tensor *x = (const cube_tensor *)call + X;
+    return x->shape[2] >= NARROW_COLUMNS && x->strides[2] == 1 && x->strides[3] > 1;
+}
+
+static cube_status launch_transpose(const device *on, const void *call) {
+    return launch_tiles(on->client, call, true, true);
+}
+
+static bool has_short_rows(const device *on, const void *call) {
+    (void)on;
+    const cube_tensor *out = (const cube_tensor *)call + OUT;
+    return out->shape[2] >= NARROW_COLUMNS && out->shape[3] < LONG_COLUMNS;
+}
+
+static cube_status launch_short_rows(const device *on, const void *call) {
+    return launch_tiles(on->client, call, true, false);
+}
+
+static cube_status launch_long_rows(const device *on, const void *call) {
+    return launch_tiles(on->client, call, false, false);
+}
+
+static const path paths[] = {
+    {"copy/convert", needs_convert, launch_convert},
+    {"copy/transpose", is_transpose, launch_transpose},
+    {"copy/short_rows", has_short_rows, launch_short_rows},
+    {"copy/long_rows", NULL, launch_long_rows},
+};
+
+static cube_status copy_slice(cube_client *client, const cube_tensor *tensors,
+                              const void *context) {
+    (void)context;
+    return cube_library_dispatch(paths, client, tensors);
 }
 
 /* out is packed along the last axis, if along any. The axis that x is packed along becomes the
@@ -75,9 +117,10 @@ static cube_status copy(cube_client *client, cube_tensor out, cube_tensor x) {
         return CUBE_OK;
     operands all = {{cube_alias(out), spread}, 2};
     arrange(&all);
-    return cube_library_batches(client, &all, launch_copy, NULL);
+    return cube_library_batches(client, &all, copy_slice, NULL);
 }
 
 cube_status cube_copy(cube_client *client, cube_tensor out, cube_tensor x) {
-    return cube_library_within(__func__, copy(client, out, x));
+    const library_call call = cube_library_begin(__func__);
+    return cube_library_end(call, copy(client, out, x));
 }

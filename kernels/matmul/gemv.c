@@ -2,7 +2,6 @@
 #include "gemv.h"
 
 #include "../common/check.h"
-#include "../common/device.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
@@ -95,50 +94,81 @@ static cube_status launch_and_join(cube_client *client, const product *work, cut
     return after_freeing(client, parts.out, status);
 }
 
-static cube_status launch_on_gpu(cube_client *client, const product *work, size_t processors) {
-    const cube_tensor b = work->b;
-    const size_t k = b.shape[2];
-    const size_t batch = b.shape[0] * b.shape[1];
-    const size_t cubes_wanted = cube_div_ceil(processors - processors / 8, batch);
-    cut plan;
-    if (k > MOST_TERMS)
-        return CUBE_ERROR_UNSUPPORTED;
-    if (lies_in_vectors(client, b, 2) && lies_in_vectors(client, work->a, 3))
-        plan = cut_for_dots(b, cubes_wanted);
-    else if (b.strides[3] == 1 && work->a.strides[3] == 1)
-        plan = cut_for_strips(client, b, cubes_wanted);
-    else
-        return CUBE_ERROR_UNSUPPORTED;
-    if (plan.across >= cubes_wanted || k < SHORTEST_CUT)
-        return launch_stretches(client, work, plan, k);
-    const size_t stretches = cube_min(2 * processors / (plan.across * batch), MOST_STRETCHES);
-    const size_t stretch = cube_div_ceil(k, stretches * SHORTEST_STRETCH) * SHORTEST_STRETCH;
-    return launch_and_join(client, work, plan, stretch);
+static size_t cubes_to_fill(const device *on, cube_tensor b) {
+    return cube_div_ceil(on->processors - on->processors / 8, b.shape[0] * b.shape[1]);
 }
 
-static cube_status launch_on_cpu(cube_client *client, const product *work, size_t processors) {
+static cube_status launch_on_gpu(const device *on, const product *work, cut plan) {
+    const size_t k = work->b.shape[2];
+    const size_t batch = work->b.shape[0] * work->b.shape[1];
+    if (plan.across >= cubes_to_fill(on, work->b) || k < SHORTEST_CUT)
+        return launch_stretches(on->client, work, plan, k);
+    const size_t stretches = cube_min(2 * on->processors / (plan.across * batch), MOST_STRETCHES);
+    const size_t stretch = cube_div_ceil(k, stretches * SHORTEST_STRETCH) * SHORTEST_STRETCH;
+    return launch_and_join(on->client, work, plan, stretch);
+}
+
+static bool has_few_rows(const product *work) {
+    return work->a.shape[2] <= FEW_ROWS && work->a.shape[3] > 0 && work->a.dtype >= CUBE_F16 &&
+           work->a.dtype <= CUBE_F32;
+}
+
+static bool suits_gpu(const device *on, const product *work) {
+    return on->is_gpu && has_few_rows(work) && work->a.shape[3] <= MOST_TERMS;
+}
+
+static bool terms_lie_in_vectors(const device *on, const product *work) {
+    return lies_in_vectors(on->client, work->b, 2) && lies_in_vectors(on->client, work->a, 3);
+}
+
+bool cube_library_supports_gemv_dots(const device *on, const void *call) {
+    return suits_gpu(on, call) && terms_lie_in_vectors(on, call);
+}
+
+cube_status cube_library_launch_gemv_dots(const device *on, const void *call) {
+    const product *work = call;
+    return launch_on_gpu(on, work, cut_for_dots(work->b, cubes_to_fill(on, work->b)));
+}
+
+bool cube_library_supports_gemv_strips(const device *on, const void *call) {
+    const product *work = call;
+    return suits_gpu(on, work) && work->b.strides[3] == 1 && work->a.strides[3] == 1;
+}
+
+cube_status cube_library_launch_gemv_strips(const device *on, const void *call) {
+    const product *work = call;
+    return launch_on_gpu(on, work, cut_for_strips(on->client, work->b, cubes_to_fill(on, work->b)));
+}
+
+/* Each row widens a narrow b again, which tiles do once. */
+bool cube_library_supports_gemv_cpu_strips(const device *on, const void *call) {
+    const product *work = call;
+    return !on->is_gpu && has_few_rows(work) &&
+           (work->b.dtype == CUBE_F32 || work->a.shape[2] == 1);
+}
+
+cube_status cube_library_launch_gemv_cpu_strips(const device *on, const void *call) {
+    const product *work = call;
+    const few_rows_epilogue epilogue = epilogue_of(work);
+    const size_t n = work->b.shape[3];
+    const size_t owned = cube_min(cube_div_ceil(n, 64 * on->processors) * 64, CPU_STRIP);
+    return cube_launch(on->client, cube_library_few_rows_cpu_strips,
+                       batch_grid(work->b, cube_div_ceil(n, owned)), RESULT_ARGUMENTS(work),
+                       work->a, work->b, owned);
+}
+
+bool cube_library_supports_gemv_cpu_dots(const device *on, const void *call) {
+    const cube_tensor *b = &((const product *)call)->b;
+    return cube_library_supports_gemv_cpu_strips(on, call) &&
+           (b->strides[2] < b->strides[3] || b->shape[3] == 1);
+}
+
+cube_status cube_library_launch_gemv_cpu_dots(const device *on, const void *call) {
+    const product *work = call;
     const few_rows_epilogue epilogue = epilogue_of(work);
     const cube_tensor b = work->b;
-    const size_t n = b.shape[3];
-    /* Each row widens b again, which tiles do once. */
-    if (b.dtype != CUBE_F32 && work->a.shape[2] > 1)
-        return CUBE_ERROR_UNSUPPORTED;
-    const bool packed = lies_in_vectors(client, b, 2) && lies_in_vectors(client, work->a, 3);
-    if (b.strides[2] < b.strides[3] || n == 1)
-        return cube_launch(client, cube_library_few_rows_cpu_dots,
-                           batch_grid(b, cube_div_ceil(n, DOT_COLUMNS)), RESULT_ARGUMENTS(work),
-                           work->a, cube_transpose(b, 2, 3), packed ? b.shape[2] : 0);
-    const size_t owned = cube_min(cube_div_ceil(n, 64 * processors) * 64, CPU_STRIP);
-    return cube_launch(client, cube_library_few_rows_cpu_strips,
-                       batch_grid(b, cube_div_ceil(n, owned)), RESULT_ARGUMENTS(work), work->a, b,
-                       owned);
-}
-
-cube_status cube_library_matmul_few_rows(cube_client *client, const product *work) {
-    if (work->a.shape[2] > FEW_ROWS || work->a.dtype < CUBE_F16 || work->a.dtype > CUBE_F32)
-        return CUBE_ERROR_UNSUPPORTED;
-    uint32_t processors;
-    if (cube_library_on_gpu(client, &processors))
-        return launch_on_gpu(client, work, processors);
-    return launch_on_cpu(client, work, processors);
+    return cube_launch(on->client, cube_library_few_rows_cpu_dots,
+                       batch_grid(b, cube_div_ceil(b.shape[3], DOT_COLUMNS)),
+                       RESULT_ARGUMENTS(work), work->a, cube_transpose(b, 2, 3),
+                       terms_lie_in_vectors(on, work) ? b.shape[2] : 0);
 }

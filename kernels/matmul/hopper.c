@@ -2,7 +2,6 @@
 #include "hopper.h"
 
 #include "../common/check.h"
-#include "../common/device.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
@@ -24,7 +23,6 @@ enum { LAUNCH_COST = 1000 };
 typedef struct operand {
     cube_tensor view; /* [z, y, lines, k], unless it is transposed */
     bool transposed, needs_copy;
-    cube_tensor workspace;
 } operand;
 
 static operand operand_for(cube_client *client, cube_tensor view) {
@@ -33,22 +31,19 @@ static operand operand_for(cube_client *client, cube_tensor view) {
             view = cube_slice(view, axis, 0, 1);
     const cube_tensor turned = cube_transpose(view, 2, 3);
     if (suits_bulk(client, view, false))
-        return (operand){view, false, false, CUBE_NONE};
+        return (operand){view, false, false};
     if (cube_dtype_size(view.dtype) == 2 && suits_bulk(client, turned, false))
-        return (operand){turned, true, false, CUBE_NONE};
+        return (operand){turned, true, false};
     const bool turns = cube_dtype_size(view.dtype) == 2 && view.strides[2] < view.strides[3];
-    return (operand){turns ? turned : view, turns, true, CUBE_NONE};
+    return (operand){turns ? turned : view, turns, true};
 }
 
-static cube_status align(cube_client *client, operand *side) {
-    const cube_tensor given = side->view;
-    cube_shape padded = cube_shape_of(given);
-    if (!side->needs_copy)
-        return CUBE_OK;
-    padded.extents[3] = cube_div_ceil(given.shape[3], 16) * 16;
-    TRY(cube_empty(client, &side->workspace, given.dtype, padded));
-    side->view = cube_slice(side->workspace, 3, 0, given.shape[3]);
-    return cube_copy(client, side->view, given);
+static operand left_of(const device *on, const product *work) {
+    return operand_for(on->client, work->a);
+}
+
+static operand right_of(const device *on, const product *work) {
+    return operand_for(on->client, cube_transpose(work->b, 2, 3));
 }
 
 static tile_order order_for(const product *work, matmul_tile tile) {
@@ -98,7 +93,7 @@ static size_t choose_tile(matmul_tile *best, const product *work, operand a, ope
 }
 
 static cube_status launch_tiles(cube_client *client, const product *work, operand a, operand b,
-                                matmul_tile best, uint32_t processors) {
+                                matmul_tile best, size_t processors) {
     const bool is_short = best.groups == 1 && !a.transposed && a.view.shape[2] <= PLANE_ROWS;
     const cube_tensor out = work->out, none = CUBE_NONE;
     const bool wide = out.dtype == CUBE_F32;
@@ -118,7 +113,7 @@ static cube_status launch_tiles(cube_client *client, const product *work, operan
 /* A ragged last row of the largest tiles may add a whole wave. Then it goes apart, in small ones.
  */
 static cube_status launch(cube_client *client, const product *work, operand a, operand b,
-                          uint32_t processors) {
+                          size_t processors) {
     const size_t rows = work->out.shape[2];
     const size_t cuts[] = {0, rows - rows % (tiles[0].groups * tiles[0].cubes * BLOCK), rows};
     product parts[] = {*work, *work};
@@ -139,28 +134,63 @@ static cube_status launch(cube_client *client, const product *work, operand a, o
     return launch_tiles(client, &parts[1], lefts[1], b, apart[1], processors);
 }
 
-cube_status cube_library_matmul_hopper(cube_client *client, const product *work) {
+static bool suits_kernel(const device *on, const product *work) {
     const size_t *shape = work->out.shape;
     const size_t depth = work->a.shape[3];
     const size_t blocks =
         shape[0] * shape[1] * cube_div_ceil(shape[2], BLOCK) * cube_div_ceil(shape[3], BLOCK);
-    uint32_t processors;
-    if (!is_hopper(client, &processors) || cube_dtype_size(work->a.dtype) > 2 || depth == 0 ||
-        (shape[2] | shape[3] | depth) >= LONGEST_AXIS || blocks >= LONGEST_AXIS / 8)
-        return CUBE_ERROR_UNSUPPORTED;
-    operand a = operand_for(client, work->a);
-    operand b = operand_for(client, cube_transpose(work->b, 2, 3));
-    if ((a.needs_copy && shape[3] < USES_FOR_A_COPY) ||
-        (b.needs_copy && shape[2] < USES_FOR_A_COPY))
-        return CUBE_ERROR_UNSUPPORTED;
+    return on->is_hopper && cube_dtype_size(work->a.dtype) <= 2 && depth > 0 &&
+           (shape[2] | shape[3] | depth) < LONGEST_AXIS && blocks < LONGEST_AXIS / 8;
+}
 
-    cube_status status = align(client, &a);
+bool cube_library_supports_matmul_wgmma(const device *on, const void *call) {
+    return suits_kernel(on, call) && !left_of(on, call).needs_copy &&
+           !right_of(on, call).needs_copy;
+}
+
+cube_status cube_library_launch_matmul_wgmma(const device *on, const void *call) {
+    return launch(on->client, call, left_of(on, call), right_of(on, call), on->processors);
+}
+
+bool cube_library_supports_wgmma_copied(const device *on, const void *call) {
+    const product *work = call;
+    return suits_kernel(on, work) &&
+           (!left_of(on, work).needs_copy || work->out.shape[3] >= USES_FOR_A_COPY) &&
+           (!right_of(on, work).needs_copy || work->out.shape[2] >= USES_FOR_A_COPY);
+}
+
+static bool reserve(cube_client *client, cube_tensor *copy, operand side) {
+    cube_shape padded = cube_shape_of(side.view);
+    padded.extents[3] = cube_div_ceil(padded.extents[3], 16) * 16;
+    *copy = CUBE_NONE;
+    return !side.needs_copy || cube_empty(client, copy, side.view.dtype, padded) == CUBE_OK;
+}
+
+bool cube_library_reserve_copies(const device *on, product *work) {
+    if (!reserve(on->client, &work->copies[0], left_of(on, work)))
+        return false;
+    if (reserve(on->client, &work->copies[1], right_of(on, work)))
+        return true;
+    (void)cube_free(on->client, work->copies[0]);
+    return false;
+}
+
+static cube_status move_into(cube_client *client, cube_tensor copy, operand *side) {
+    const cube_tensor given = side->view;
+    if (!side->needs_copy)
+        return CUBE_OK;
+    side->view = cube_slice(copy, 3, 0, given.shape[3]);
+    return cube_copy(client, side->view, given);
+}
+
+cube_status cube_library_launch_wgmma_copied(const device *on, const void *call) {
+    const product *work = call;
+    cube_client *client = on->client;
+    operand a = left_of(on, work), b = right_of(on, work);
+    cube_status status = move_into(client, work->copies[0], &a);
     if (status == CUBE_OK)
-        status = align(client, &b);
+        status = move_into(client, work->copies[1], &b);
     if (status == CUBE_OK)
-        status = launch(client, work, a, b, processors);
-    /* The portable path needs no workspace. */
-    if (status == CUBE_ERROR_MEMORY)
-        status = CUBE_ERROR_UNSUPPORTED;
-    return after_freeing(client, a.workspace, after_freeing(client, b.workspace, status));
+        status = launch(client, work, a, b, on->processors);
+    return after_freeing(client, work->copies[0], after_freeing(client, work->copies[1], status));
 }

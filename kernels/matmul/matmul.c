@@ -1,9 +1,23 @@
 /* cube_matmul: its checks, its batches, and the choice of a path. */
 #include "matmul.h"
 
+#include "../common/call.h"
 #include "../common/check.h"
 
 enum { OUT, A, B };
+
+static const path paths[] = {
+    {"matmul/gemv_dots", cube_library_supports_gemv_dots, cube_library_launch_gemv_dots},
+    {"matmul/gemv_strips", cube_library_supports_gemv_strips, cube_library_launch_gemv_strips},
+    {"matmul/gemv_cpu_dots", cube_library_supports_gemv_cpu_dots,
+     cube_library_launch_gemv_cpu_dots},
+    {"matmul/gemv_cpu_strips", cube_library_supports_gemv_cpu_strips,
+     cube_library_launch_gemv_cpu_strips},
+    {"matmul/wgmma", cube_library_supports_matmul_wgmma, cube_library_launch_matmul_wgmma},
+    {"matmul/wgmma_copied", cube_library_supports_wgmma_copied, cube_library_launch_wgmma_copied},
+    {"matmul/tiles_tf32", cube_library_supports_tf32, cube_library_launch_tf32},
+    {"matmul/tiles", NULL, cube_library_launch_matmul_tiles},
+};
 
 /* What each dtype of a and b may give. */
 static const struct {
@@ -135,14 +149,14 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     work.out = tensors[OUT];
     work.a = tensors[A];
     work.b = tensors[B];
-    if (work.a.shape[3] == 0)
-        return cube_library_matmul_tiles(client, &work);
-    cube_status status = cube_library_matmul_few_rows(client, &work);
-    if (status == CUBE_ERROR_UNSUPPORTED)
-        status = cube_library_matmul_hopper(client, &work);
-    if (status == CUBE_ERROR_UNSUPPORTED)
-        status = cube_library_matmul_tiles(client, &work);
-    return status;
+    const device on = cube_library_device(client);
+    const path *chosen = cube_library_choose(paths, &on, &work);
+
+    /* Only the allocator knows whether copies fit, and the later paths need none. */
+    if (chosen->launch == cube_library_launch_wgmma_copied &&
+        !cube_library_reserve_copies(&on, &work))
+        chosen = cube_library_choose(chosen + 1, &on, &work);
+    return cube_library_take(chosen, &on, &work);
 }
 
 static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,
@@ -174,5 +188,6 @@ static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, c
 cube_status cube_matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,
                         const cube_matmul_options *options) {
     static const cube_matmul_options defaults;
-    return cube_library_within(__func__, matmul(client, out, a, b, options ? options : &defaults));
+    const library_call call = cube_library_begin(__func__);
+    return cube_library_end(call, matmul(client, out, a, b, options ? options : &defaults));
 }

@@ -4,6 +4,7 @@
 
 #include "../common/batch.h"
 #include "../common/config.h"
+#include "../common/path.h"
 
 /* One checked product, with a non-empty out. The first two extents of the three matrices agree, by
  * broadcast where needed, and suit a grid's z and y. */
@@ -15,17 +16,23 @@ typedef struct product {
     double scale;
     uint32_t activation;
     bool accumulate, allow_tf32;
+    cube_tensor copies[2]; /* room for a and b, from cube_library_reserve_copies */
 } product;
 
-/* The most rows that cube_library_matmul_few_rows takes. */
+/* The most rows that the gemv paths take. */
 enum { FEW_ROWS = 4 };
 
-/* These two give CUBE_ERROR_UNSUPPORTED, with nothing queued, for a product that is not theirs. */
-cube_status cube_library_matmul_few_rows(cube_client *client, const product *work);
-cube_status cube_library_matmul_hopper(cube_client *client, const product *work);
+path_predicate cube_library_supports_gemv_dots, cube_library_supports_gemv_strips;
+path_predicate cube_library_supports_gemv_cpu_dots, cube_library_supports_gemv_cpu_strips;
+path_predicate cube_library_supports_matmul_wgmma, cube_library_supports_wgmma_copied;
+path_predicate cube_library_supports_tf32;
+path_launcher cube_library_launch_gemv_dots, cube_library_launch_gemv_strips;
+path_launcher cube_library_launch_gemv_cpu_dots, cube_library_launch_gemv_cpu_strips;
+path_launcher cube_library_launch_matmul_wgmma, cube_library_launch_wgmma_copied;
+path_launcher cube_library_launch_tf32, cube_library_launch_matmul_tiles;
 
-/* Takes any product, on any device. */
-cube_status cube_library_matmul_tiles(cube_client *client, const product *work);
+/* Allocates the `copies` that cube_library_launch_wgmma_copied fills and frees, if they fit. */
+bool cube_library_reserve_copies(const device *on, product *work);
 
 /* cube_activation on an f32 or an f64 variable. NaN stays NaN. */
 #define REAL_LIKE(v, constant) ((__typeof__(v))(constant))

@@ -1,8 +1,6 @@
 /* Launches the portable product. */
 #include "tiles.h"
 
-#include "../common/device.h"
-
 cube_extern(cube_library_matmul_block);
 
 typedef struct block {
@@ -15,25 +13,21 @@ static size_t blocks_in(cube_tensor out, block kind) {
 
 static block block_on_gpu(const product *work) {
     if (work->a.dtype == CUBE_F32)
-        return work->allow_tf32 ? (block){TF32_BLOCK} : (block){F32_BLOCK};
+        return (block){F32_BLOCK};
     return work->a.dtype == CUBE_F64 ? (block){F64_BLOCK} : (block){SQUARE_BLOCK};
 }
 
 /* Threads differ in speed, so each needs several blocks for them to finish together. */
-static block block_on_cpu(const product *work, uint32_t threads) {
+static block block_on_cpu(const product *work, size_t threads) {
     const block large = {LARGE_BLOCK};
     const cube_tensor out = work->out;
     const bool built = work->a.dtype == CUBE_F32 || work->a.dtype == CUBE_F64;
     const size_t whole = out.shape[2] / large.rows * (out.shape[3] / large.columns);
-    return built && out.shape[0] * out.shape[1] * whole >= 4 * (size_t)threads
-               ? large
-               : (block){SQUARE_BLOCK};
+    return built && out.shape[0] * out.shape[1] * whole >= 4 * threads ? large
+                                                                       : (block){SQUARE_BLOCK};
 }
 
-cube_status cube_library_matmul_tiles(cube_client *client, const product *work) {
-    uint32_t threads;
-    const block kind =
-        cube_library_on_gpu(client, &threads) ? block_on_gpu(work) : block_on_cpu(work, threads);
+static cube_status launch_blocks(cube_client *client, const product *work, block kind) {
     const cube_tensor none = CUBE_NONE;
     const cube_tensor out = work->out;
     const cube_tensor bias =
@@ -44,4 +38,18 @@ cube_status cube_library_matmul_tiles(cube_client *client, const product *work) 
         wide ? none : bias, wide ? out : none, wide ? bias : none, work->a, work->b, work->scale,
         work->activation, work->accumulate,
         cube_config(kind.number, kind.rows, kind.columns, kind.units, kind.resident));
+}
+
+bool cube_library_supports_tf32(const device *on, const void *call) {
+    const product *work = call;
+    return on->is_gpu && work->a.dtype == CUBE_F32 && work->allow_tf32;
+}
+
+cube_status cube_library_launch_tf32(const device *on, const void *call) {
+    return launch_blocks(on->client, call, (block){TF32_BLOCK});
+}
+
+cube_status cube_library_launch_matmul_tiles(const device *on, const void *call) {
+    return launch_blocks(on->client, call,
+                         on->is_gpu ? block_on_gpu(call) : block_on_cpu(call, on->processors));
 }

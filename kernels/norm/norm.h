@@ -1,41 +1,30 @@
-/* What the kernels for softmax and the norms, and their launcher, agree on. */
+/* What the paths of softmax and the norms share. */
 #ifndef CUBE_KERNELS_NORM_NORM_H
 #define CUBE_KERNELS_NORM_NORM_H
 
 #include "../common/batch.h"
 #include "../common/config.h"
 #include "../common/exponent.h"
+#include "../common/path.h"
 
 enum { SOFTMAX, LAYER_NORM, RMS_NORM };
 
-/* The tiles that hold whole rows: (rows, columns, units, cubes on a multiprocessor, the devices).
- */
-#define ANY_DEVICE 0
-// clang-format off
-#define EACH_ROW_TILE(row) \
-    row(64, 16, 128, 8, ANY_DEVICE) \
-    row(16, 64, 128, 8, CUBE_FEATURE_GPU) \
-    row(8, 256, 128, 8, ANY_DEVICE) \
-    row(1, 1024, 32, 28, ANY_DEVICE) \
-    row(1, 2048, 64, 14, CUBE_FEATURE_GPU) \
-    row(1, 4096, 64, 10, ANY_DEVICE) \
-    row(1, 8192, 128, 5, CUBE_FEATURE_GPU)
-// clang-format on
-#define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
+/* One checked call, with a non-empty out. The first two extents suit a grid's z and y. */
+typedef struct norm {
+    cube_tensor out, x;       /* [z, y, rows, columns] */
+    cube_tensor mean, rstd;   /* [z, y, rows, 1], or CUBE_NONE */
+    cube_tensor weight, bias; /* [columns], or CUBE_NONE */
+    uint32_t kind;
+    double eps;
+} norm;
 
-/* On a GPU, a longer row is staged in shared memory if it fits. More cubes on a multiprocessor
- * overlap their loads and stores better, so there are as many as their rows leave room for:
- * (units, cubes on a multiprocessor). */
-#define STAGED_MANY 256, 4
-#define STAGED_FEW 512, 2
+path_predicate cube_library_supports_norm_tiles, cube_library_supports_staged;
+path_launcher cube_library_launch_norm_tiles, cube_library_launch_staged,
+    cube_library_launch_two_pass;
 
 #define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
 
 /* Whether a variance that is the mean square less the squared mean has lost more than a bit. */
 #define CANCELS(variance, mean) (!((variance) >= (mean) * (mean) && (variance) < INFINITY))
-
-/* Other rows, and rows of f64, go by in chunks. A summary of part of a row is this many numbers.
- */
-enum { ROW_CHUNK = 2048, SUMMARY = 2, MOST_SPLITS = 2048 };
 
 #endif

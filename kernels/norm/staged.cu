@@ -6,7 +6,7 @@
  * one each. A unit reads back only what it staged itself, and needs no barrier for that. The
  * launcher has checked the strides and the alignments. The views are those of tiles.cu, but weight
  * and bias hold a copy for each misalignment that occurs, which starts that many elements late. */
-#include "norm.h"
+#include "staged.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (STAGED_MANY), (STAGED_FEW)

@@ -1,7 +1,7 @@
 /* Softmax and the norms, on rows that fit in a tile: each element is read once and written once.
  * x, out: [z, y, rows, columns].  mean, rstd: [z, y, rows, 1].
  * weight, bias: [columns]. */
-#include "norm.h"
+#include "tiles.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS ROW_TILES

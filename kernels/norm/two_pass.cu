@@ -2,7 +2,7 @@
  * `splits` stretches of `stretch` columns, one for each cube. With one, a launch makes both passes.
  * With more, a first launch writes their summaries, and a second merges those and writes the row.
  * The views are those of tiles.cu, and summaries: [z, y, rows, splits * SUMMARY]. */
-#include "norm.h"
+#include "two_pass.h"
 
 #define CUBE_TYPES CUBE_FLOATS
 #include CUBE_GENERIC_BEGIN

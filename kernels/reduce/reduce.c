@@ -1,9 +1,10 @@
 /* cube_reduce. */
 #include "reduce.h"
 
+#include "../common/call.h"
 #include "../common/check.h"
-#include "../common/device.h"
 #include "../common/layout.h"
+#include "../common/path.h"
 #include "../common/workspace.h"
 
 cube_extern(cube_library_reduce);
@@ -17,6 +18,7 @@ enum { X, OUT };
 enum { CUBES_WANTED = 8, MOST_STEPS = 1024, SHORT_ROW = 2048 };
 
 typedef struct job {
+    cube_tensor x, out; /* [z, y, rows, n] and [z, y, rows, 1] */
     cube_op op;
     size_t divisor;
     cube_tensor origins;
@@ -29,25 +31,21 @@ static cube_dtype total_of(cube_dtype dtype) {
                                : CUBE_F32;
 }
 
-/* How one launch covers x, which is [z, y, rows, n]. */
+/* How one launch covers x. */
 typedef struct plan {
     int form;
     size_t bands, stretches, stretch;
     bool by_tiles;
 } plan;
 
-static plan make_plan(cube_client *client, cube_tensor x, const job *work) {
-    uint32_t processors;
-    const bool on_gpu = cube_library_on_gpu(client, &processors);
+static plan make_plan(const device *on, const job *work, int form) {
+    const cube_tensor x = work->x;
     const size_t count = x.shape[3];
-    const int form = runs_down(x)                             ? COLUMNS_DOWN
-                     : count <= SHORT_ROW && x.shape[2] >= 16 ? SHORT_ROWS
-                                                              : LONG_ROWS;
     const size_t tile_rows = REDUCE_ROWS(form, cube_dtype_size(total_of(x.dtype)));
     const size_t step = form == COLUMNS_DOWN ? tile_rows : REDUCE_COLUMNS(form);
     const size_t bands = cube_div_ceil(x.shape[2], tile_rows * REDUCE_COLUMNS(form) / step);
     const size_t wanted =
-        cube_div_ceil((size_t)processors * CUBES_WANTED, bands * x.shape[0] * x.shape[1]);
+        cube_div_ceil(on->processors * CUBES_WANTED, bands * x.shape[0] * x.shape[1]);
     const size_t partial_bytes =
         cube_dtype_size(total_of(x.dtype)) + (work->op > CUBE_MEAN ? 8 : 0);
     /* An axis just over two stretches long has three partials: 3 / (2 * 160) of its bytes. */
@@ -55,9 +53,6 @@ static plan make_plan(cube_client *client, cube_tensor x, const job *work) {
     const size_t least =
         cube_max(cube_min(cube_div_ceil(count, wanted), MOST_STEPS * step), shortest);
     const size_t stretch = cube_div_ceil(least, step) * step;
-    if (on_gpu && form == LONG_ROWS && count >= 4 * ONE_TILE && total_of(x.dtype) == CUBE_F32 &&
-        work->op != CUBE_PROD)
-        return (plan){form, bands, cube_div_ceil(count, ONE_TILE), ONE_TILE, true};
     if (count < 2 * stretch)
         return (plan){form, bands, 1, count, false};
     return (plan){form, bands, cube_div_ceil(count, stretch), stretch, false};
@@ -92,13 +87,11 @@ static cube_status make_partials(cube_client *client, const plan *how, cube_tens
     return CUBE_OK;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each pass shortens the axis many times over
-static cube_status reduce_slice(cube_client *client, const cube_tensor *tensors,
-                                const void *context) {
-    const job *work = context;
-    const cube_tensor x = tensors[X];
-    const cube_tensor out = tensors[OUT];
-    const plan how = make_plan(client, x, work);
+static launcher reduce_slice;
+
+/* A launch that leaves several results for each row is followed by a reduction of those. */
+static cube_status follow(cube_client *client, const job *work, plan how) {
+    const cube_tensor x = work->x, out = work->out;
     const bool finds = work->op > CUBE_MEAN;
     if (how.stretches == 1 && (finds || out.dtype == x.dtype || out.dtype == total_of(x.dtype)))
         return launch(client, &how, work, x, finds ? CUBE_NONE : out, finds ? out : CUBE_NONE);
@@ -118,6 +111,58 @@ static cube_status reduce_slice(cube_client *client, const cube_tensor *tensors,
         status = how.stretches > 1 ? reduce_slice(client, (cube_tensor[]){totals, out}, &rest)
                                    : cube_copy(client, out, totals);
     return after_freeing(client, totals, after_freeing(client, rest.origins, status));
+}
+
+static bool has_columns(const device *on, const void *call) {
+    (void)on;
+    const job *work = call;
+    return runs_down(work->x);
+}
+
+static cube_status launch_columns(const device *on, const void *call) {
+    return follow(on->client, call, make_plan(on, call, COLUMNS_DOWN));
+}
+
+static bool has_short_rows(const device *on, const void *call) {
+    (void)on;
+    const job *work = call;
+    return work->x.shape[3] <= SHORT_ROW && work->x.shape[2] >= 16;
+}
+
+static cube_status launch_short_rows(const device *on, const void *call) {
+    return follow(on->client, call, make_plan(on, call, SHORT_ROWS));
+}
+
+static bool supports_tile_per_cube(const device *on, const void *call) {
+    const job *work = call;
+    return on->is_gpu && work->x.shape[3] >= 4 * ONE_TILE && total_of(work->x.dtype) == CUBE_F32 &&
+           work->op != CUBE_PROD;
+}
+
+static cube_status launch_tile_per_cube(const device *on, const void *call) {
+    const job *work = call;
+    const size_t *shape = work->x.shape;
+    return follow(on->client, work,
+                  (plan){LONG_ROWS, shape[2], cube_div_ceil(shape[3], ONE_TILE), ONE_TILE, true});
+}
+
+static cube_status launch_long_rows(const device *on, const void *call) {
+    return follow(on->client, call, make_plan(on, call, LONG_ROWS));
+}
+
+static const path paths[] = {
+    {"reduce/columns", has_columns, launch_columns},
+    {"reduce/short_rows", has_short_rows, launch_short_rows},
+    {"reduce/tile_per_cube", supports_tile_per_cube, launch_tile_per_cube},
+    {"reduce/long_rows", NULL, launch_long_rows},
+};
+
+static cube_status reduce_slice(cube_client *client, const cube_tensor *tensors,
+                                const void *context) {
+    job work = *(const job *)context;
+    work.x = tensors[X];
+    work.out = tensors[OUT];
+    return cube_library_dispatch(paths, client, &work);
 }
 
 /* `out` has the axis with extent 1, or lacks it and gains it here. */
@@ -157,7 +202,7 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
     if (cube_elements(out) == 0)
         return CUBE_OK;
 
-    const job work = {op, x.shape[axis], CUBE_NONE};
+    const job work = {.op = op, .divisor = x.shape[axis], .origins = CUBE_NONE};
     operands all = {{x, out}, 2};
     cube_library_swap(&all, axis, -1);
     cube_library_simplify(&all, false);
@@ -165,5 +210,6 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
 }
 
 cube_status cube_reduce(cube_client *client, cube_tensor out, cube_tensor x, cube_op op, int axis) {
-    return cube_library_within(__func__, reduce(client, out, x, op, axis));
+    const library_call call = cube_library_begin(__func__);
+    return cube_library_end(call, reduce(client, out, x, op, axis));
 }

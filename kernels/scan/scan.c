@@ -1,9 +1,10 @@
 /* cube_scan. */
 #include "scan.h"
 
+#include "../common/call.h"
 #include "../common/check.h"
-#include "../common/device.h"
 #include "../common/layout.h"
+#include "../common/path.h"
 #include "../common/workspace.h"
 
 cube_extern(cube_library_scan);
@@ -12,13 +13,22 @@ cube_extern(cube_library_chained_scan);
 enum { OUT, X, LONG_LINE = 2048 };
 
 typedef struct job {
+    cube_tensor out, x; /* [z, y, lines, length] */
     cube_op op;
     bool exclusive;
     uint64_t sign;
 } job;
 
-static cube_status launch_chained(cube_client *client, cube_tensor out, cube_tensor x,
-                                  const job *work, bool on_gpu) {
+static bool has_long_lines(const device *on, const void *call) {
+    (void)on;
+    const job *work = call;
+    return work->x.shape[3] >= LONG_LINE;
+}
+
+static cube_status launch_chained(const device *on, const void *call) {
+    const job *work = call;
+    cube_client *client = on->client;
+    const cube_tensor out = work->out, x = work->x;
     const bool tuned = work->op == CUBE_SUM && HAS_TUNED_SUM(x.dtype);
     const size_t bytes = cube_dtype_size(x.dtype);
     const size_t tiles = cube_div_ceil(x.shape[3], (size_t)CHAIN_TILE(tuned));
@@ -30,27 +40,47 @@ static cube_status launch_chained(cube_client *client, cube_tensor out, cube_ten
     TRY(cube_zeros(client, &workspace, CUBE_U64, cube_shape(lines * words + 1)));
     const cube_tensor links =
         cube_reshape(cube_slice(workspace, 0, 1, lines * words + 1), cube_shape(lines, words));
-    return after_freeing(client, workspace,
-                         cube_launch(client, cube_library_chained_scan,
-                                     batch_grid(x, x.shape[2] * tiles), out, x, links,
-                                     on_gpu ? CUBE_NONE : cube_slice(workspace, 0, 0, 1), work->op,
-                                     work->sign, work->exclusive, tiles, cube_config(tuned)));
+    return after_freeing(
+        client, workspace,
+        cube_launch(client, cube_library_chained_scan, batch_grid(x, x.shape[2] * tiles), out, x,
+                    links, on->is_gpu ? CUBE_NONE : cube_slice(workspace, 0, 0, 1), work->op,
+                    work->sign, work->exclusive, tiles, cube_config(tuned)));
 }
 
-static cube_status launch_scan(cube_client *client, const cube_tensor *tensors,
-                               const void *context) {
-    const job *work = context;
-    const cube_tensor out = tensors[OUT];
-    const cube_tensor x = tensors[X];
-    uint32_t processors;
-    const bool on_gpu = cube_library_on_gpu(client, &processors);
-    const bool down = runs_down(out);
-    if (!down && x.shape[3] >= LONG_LINE)
-        return launch_chained(client, out, x, work, on_gpu);
+static cube_status launch_tiles(cube_client *client, const job *work, bool down) {
+    const cube_tensor out = work->out, x = work->x;
     const size_t bands = cube_div_ceil(x.shape[2], (size_t)(down ? SCAN_COLUMNS : SCAN_ROWS));
     return cube_launch(client, cube_library_scan, batch_grid(x, bands),
                        down ? cube_transpose(out, 2, 3) : out, down ? cube_transpose(x, 2, 3) : x,
                        work->op, work->sign, work->exclusive, cube_config(!down));
+}
+
+static bool has_columns(const device *on, const void *call) {
+    (void)on;
+    const job *work = call;
+    return runs_down(work->out);
+}
+
+static cube_status launch_columns(const device *on, const void *call) {
+    return launch_tiles(on->client, call, true);
+}
+
+static cube_status launch_short_rows(const device *on, const void *call) {
+    return launch_tiles(on->client, call, false);
+}
+
+static const path paths[] = {
+    {"scan/columns", has_columns, launch_columns},
+    {"scan/chained", has_long_lines, launch_chained},
+    {"scan/short_rows", NULL, launch_short_rows},
+};
+
+static cube_status scan_slice(cube_client *client, const cube_tensor *tensors,
+                              const void *context) {
+    job work = *(const job *)context;
+    work.out = tensors[OUT];
+    work.x = tensors[X];
+    return cube_library_dispatch(paths, client, &work);
 }
 
 static cube_status scan(cube_client *client, cube_tensor out, cube_tensor x, job work, int axis) {
@@ -72,10 +102,12 @@ static cube_status scan(cube_client *client, cube_tensor out, cube_tensor x, job
     operands all = {{cube_alias(as_unsigned(out)), as_unsigned(x)}, 2};
     cube_library_swap(&all, axis, -1);
     cube_library_simplify(&all, false);
-    return cube_library_batches(client, &all, launch_scan, &work);
+    return cube_library_batches(client, &all, scan_slice, &work);
 }
 
 cube_status cube_scan(cube_client *client, cube_tensor out, cube_tensor x, cube_op op, int axis,
                       bool exclusive) {
-    return cube_library_within(__func__, scan(client, out, x, (job){op, exclusive, 0}, axis));
+    const library_call call = cube_library_begin(__func__);
+    return cube_library_end(call,
+                            scan(client, out, x, (job){.op = op, .exclusive = exclusive}, axis));
 }

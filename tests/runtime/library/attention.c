@@ -59,6 +59,7 @@ TEST(attention_is_right_in_blocks_of_128) {
         p.shared_heads = 1 + below(by_backend(1, 1, 2));
         p.group = by_backend(round == 1 ? 2 : 1, 1 + below(2), 1 + below(3));
         check_attention(p);
+        expect_path(HERE, on_hopper_else("attention/wgmma", "attention/tiles"));
     }
 }
 
@@ -72,6 +73,7 @@ TEST(attention_takes_more_blocks_than_processors) {
         p.group = by_backend(2, 2, 5);
         p.options.causal = round % 2 == 0;
         check_attention(p);
+        expect_path(HERE, on_hopper_else("attention/wgmma", "attention/tiles"));
     }
 }
 

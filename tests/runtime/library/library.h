@@ -51,6 +51,20 @@ static inline size_t by_backend(size_t sim, size_t cpu, size_t gpu) {
                                                 : gpu;
 }
 
+/* The path that suits the device. The simulator passes for a Hopper GPU. */
+static inline const char *on_gpu_else(const char *gpu, const char *cpu) {
+    return device.backend == CUBE_BACKEND_CPU ? cpu : gpu;
+}
+
+static inline const char *on_hopper_else(const char *hopper, const char *other) {
+    return device.features & CUBE_FEATURE_SM90A ? hopper : other;
+}
+
+static inline void expect_path(test_site site, const char *path) {
+    ck_assert_msg(strcmp(cube_last_path(), path) == 0, "%s:%d: the call took %s, and not %s",
+                  site.file, site.line, cube_last_path(), path);
+}
+
 /* A reference samples a result that has more terms than this. */
 enum { REFERENCE_TERMS = 1 << 21 };
 

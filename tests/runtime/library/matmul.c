@@ -204,6 +204,7 @@ TEST(matmul_takes_a_ragged_last_row_of_tiles) {
         size_t wrong = 0;
         OK(cube_copy(client, a, wide_a));
         OK(cube_matmul(client, out, a, b, NULL));
+        expect_path(HERE, "matmul/wgmma");
         OK(cube_read(client, out, got, ROWS * columns * sizeof *got));
         for (size_t i = 0; i < ROWS * columns; i++) {
             const size_t row = i / columns;

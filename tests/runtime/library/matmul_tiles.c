@@ -13,6 +13,9 @@ static void try_hopper_tile(size_t m, size_t k, size_t n, size_t rounds) {
         const product_trial p = aligned_product(pair, m - below(4), depth - below(4),
                                                 plain ? n : n - below(4), first + round);
         check_product(plain ? p : with_any_epilogue(p));
+        /* Bytes that are not packed along k need a copy, which a small product is not worth. */
+        if (cube_dtype_size(p.dtype) == 2 || (first + round) % 4 == 2)
+            expect_path(HERE, on_hopper_else("matmul/wgmma", "matmul/tiles"));
     }
 }
 
@@ -38,6 +41,7 @@ TEST(matmul_is_right_in_large_tiles) {
                                       by_backend(504, 504, 3064), turn ? 3 : below(4)));
     check_product(aligned_product(F16_PAIR, 120, by_backend(328, 40, 72),
                                   by_backend(1016, 1016, 33000), below(4)));
+    expect_path(HERE, on_hopper_else("matmul/wgmma", "matmul/tiles"));
 }
 
 /* The last cluster has a cube with no rows. */

@@ -44,8 +44,34 @@ TEST(the_library_reports_a_workspace_that_does_not_fit) {
     FAILS(CUBE_ERROR_MEMORY, cube_reduce(client, sum, x, CUBE_SUM, 0), "cube_reduce: ");
     FAILS(CUBE_ERROR_MEMORY, cube_scan(client, x, x, CUBE_SUM, 0, false), "cube_scan: ");
     FAILS(CUBE_ERROR_MEMORY, cube_softmax(client, x, x), "cube_softmax: ");
+    expect_path(HERE, "none");
     OK(cube_softmax(client, sum, sum));
     EXPECT(sum, 1);
+}
+
+/* The three matrices fit, and then a copy of neither, one or both of the misaligned operands. */
+TEST(matmul_does_without_copies_that_do_not_fit) {
+    enum { SIDE = 64, COUNT = SIDE * SIDE };
+    for (size_t copies = 0; copies <= 2; copies++) {
+        cap_memory(((3 + copies) * COUNT + 1) * sizeof(bf16));
+        const cube_tensor all = zeros(CUBE_BF16, cube_shape(3 * COUNT + 1));
+        const cube_tensor three =
+            cube_reshape(cube_slice(all, 0, 1, 3 * COUNT + 1), cube_shape(3, SIDE, SIDE));
+        const cube_tensor out = cube_index(three, 0, 0);
+        const bf16 one = cube_cast(bf16, 1.0F);
+        bf16 *ones = scratch(cube_elements(all) * sizeof *ones);
+        cube_memory_stats before, after;
+        for (size_t i = 0; i < cube_elements(all); i++)
+            ones[i] = one;
+        OK(cube_write(client, all, ones, cube_elements(all) * sizeof *ones));
+        OK(cube_memory_usage(client, &before));
+        OK(cube_matmul(client, out, cube_index(three, 0, 1), cube_index(three, 0, 2), NULL));
+        expect_path(HERE, copies == 2 ? on_hopper_else("matmul/wgmma_copied", "matmul/tiles")
+                                      : "matmul/tiles");
+        OK(cube_memory_usage(client, &after));
+        ck_assert_uint_eq(after.bytes, before.bytes);
+        EXPECT(cube_slice(cube_index(out, 0, SIDE - 1), 0, 0, 2), SIDE, SIDE);
+    }
 }
 
 #define NEEDS_GIGABYTES() SKIP_UNLESS(device.backend != CUBE_BACKEND_SIM, "too large to simulate")

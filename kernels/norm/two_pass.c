@@ -1,0 +1,32 @@
+/* Launches two_pass.cu. */
+#include "two_pass.h"
+
+#include "../common/check.h"
+#include "../common/workspace.h"
+
+cube_extern(cube_library_long_rows);
+
+/* Rows are split until there are this many cubes for each processor. */
+enum { CUBES_WANTED = 12, SHORTEST_STRETCH = 8 * ROW_CHUNK };
+
+cube_status cube_library_launch_two_pass(const device *on, const void *call) {
+    const norm *work = call;
+    cube_client *client = on->client;
+    const cube_tensor x = work->x;
+    const size_t columns = x.shape[3];
+    const size_t wanted = cube_div_ceil(on->processors * CUBES_WANTED, cube_elements(x) / columns);
+    const size_t least =
+        cube_max(cube_div_ceil(columns, cube_min(wanted, MOST_SPLITS)), SHORTEST_STRETCH);
+    const size_t stretch = cube_div_ceil(least, ROW_CHUNK) * ROW_CHUNK;
+    const size_t splits = cube_div_ceil(columns, stretch);
+    cube_tensor summaries = CUBE_NONE;
+    if (splits > 1)
+        TRY(cube_empty(client, &summaries, x.dtype == CUBE_F64 ? CUBE_F64 : CUBE_F32,
+                       cube_shape(x.shape[0], x.shape[1], x.shape[2], splits * SUMMARY + 1)));
+    cube_status status = CUBE_OK;
+    for (int writes = splits == 1; writes < 2 && status == CUBE_OK; writes++)
+        status = cube_launch(client, cube_library_long_rows, batch_grid(x, x.shape[2] * splits),
+                             work->out, x, work->mean, work->rstd, work->weight, work->bias,
+                             summaries, work->kind, work->eps, splits, stretch, writes);
+    return after_freeing(client, summaries, status);
+}
