@@ -55,9 +55,12 @@ static cube_status read_options(int count, char **words) {
 
 static cube_status choose_dtype(cube_dtype *dtype, const cube_device_info *device) {
     const char *best = device->backend == CUBE_BACKEND_CUDA ? "bf16" : "f32";
-    for (*dtype = CUBE_F16; *dtype <= CUBE_F32; ++*dtype)
+    const cube_dtype choices[] = {CUBE_F32, CUBE_BF16, CUBE_F16};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+        *dtype = choices[i];
         if (strcmp(cube_dtype_name(*dtype), asked.dtype ? asked.dtype : best) == 0)
             return CUBE_OK;
+    }
     return cube_fail(CUBE_ERROR_INVALID, "the dtype is '%s'; use f32, bf16 or f16", asked.dtype);
 }
 

@@ -2,6 +2,7 @@
  *
  *     #define CUBE_TYPES f16, f32              // or pairs, for T and U: (f16, f32), (i8, i32)
  *     #define CUBE_CONFIGS (64, 64), (128, 256)
+ *     #define CUBE_CONFIG_NAMES ROWS, COLUMNS  // optional
  *     #include CUBE_GENERIC_BEGIN
  *     ...
  *     #include CUBE_GENERIC_END
@@ -16,8 +17,10 @@
 #define CUBE_GENERIC_BEGIN <cube/detail/generic/begin.h>
 #define CUBE_GENERIC_END <cube/detail/generic/end.h>
 
-/* Entry `index` of the current row of CUBE_CONFIGS. It also works in #if. */
-#define cube_const(index) (CUBE__CONSTANT_AT(index, CUBE__CONSTANTS_GIVEN))
+/* A constant of the current config, by its index or its name. In #if, only an index works. */
+#define cube_const(which) \
+    (CUBE__IF(CUBE__IS_INDEX(which))(CUBE__CONSTANT_AT, \
+                                     CUBE__CONSTANT_NAMED)(which, CUBE__CONSTANTS_GIVEN))
 
 /* A name that differs in each instance, for helpers and types inside a section. */
 #define cube_local(name) CUBE__CAT3(name, CUBE__BITS_OF(_SECTION), CUBE__BITS_OF(_NOW))

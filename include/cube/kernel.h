@@ -29,6 +29,12 @@
 #define cube_part(Element, name, ...) (_PART, Element, name, CUBE__COUNT(__VA_ARGS__), __VA_ARGS__)
 #define cube_part_begin(name, axis) ((size_t)CUBE__SLAB_OF(name).begin[axis])
 
+/* A helper's parameter for a part of that shape, which its callers give as cube_pass_part(name). */
+#define cube_part_view(Element, name, ...) \
+    CUBE__UNUSED CUBE__NAMED_VIEW(mut, Element, CUBE__COUNT(__VA_ARGS__)) name, \
+        CUBE__SLAB_PARAMETERS(name, __VA_ARGS__)
+#define cube_pass_part(name) name, CUBE__SLAB_OF(name), CUBE__SLAB_SHAPE_OF(name)
+
 /* Fewer cubes than blocks: each runs the body for one block after another. The order runs down
  * `group` rows of blocks before it moves along axis 1. */
 #define cube_persistent(group) (_ATTRIBUTE, (CUBE__GROUP, (group) > 0 ? (group) : 1))

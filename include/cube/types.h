@@ -38,9 +38,19 @@ typedef struct cube_e5m2 { uint8_t bits; } cube_e5m2;
 
 #define CUBE__INTEGERS(X, c)   CUBE__SIGNED(X, c) CUBE__UNSIGNED(X, c)
 #define CUBE__NARROW(X, c)     CUBE__HALVES(X, c) CUBE__QUARTERS(X, c)
+#define CUBE__FLOATING(X, c)   CUBE__NARROW(X, c) CUBE__REALS(X, c)
 #define CUBE__ARITHMETIC(X, c) CUBE__INTEGERS(X, c) CUBE__REALS(X, c)
 #define CUBE__ALL_TYPES(X, c)  CUBE__ARITHMETIC(X, c) CUBE__NARROW(X, c) CUBE__BOOLEAN(X, c)
 // clang-format on
+
+/* A group as a set of bits, one for each dtype. Bit 0 stands for every struct. The named sets also
+ * serve inside the table's own expansion. */
+#define CUBE__GROUP_BIT(name, tag, number, c) | 1 << (number)
+#define CUBE__IN_SET(dtype, set) (((uint32_t)(set) >> (dtype)&1U) != 0)
+enum {
+    CUBE__INTEGER_SET = 0 CUBE__INTEGERS(CUBE__GROUP_BIT, ~),
+    CUBE__FLOAT_SET = 0 CUBE__FLOATING(CUBE__GROUP_BIT, ~)
+};
 
 /* Groups for CUBE_TYPES. */
 #define CUBE_INTS i8, i16, i32, i64, u8, u16, u32, u64
@@ -81,15 +91,53 @@ typedef enum cube_dtype {
 #define cube_bits(Type) CUBE__BITS(sizeof(Type))
 
 /* Constant expressions about a type. */
-#define cube_is_integer(Type) CUBE__IN_GROUP(Type, CUBE__INTEGERS)
+#define cube_is_integer(Type) CUBE__IN_SET(CUBE__BUILT_IN(Type), CUBE__INTEGER_SET)
 #define cube_is_signed(Type) CUBE__IN_GROUP(Type, CUBE__SIGNED)
 #define cube_is_narrow(Type) CUBE__IN_GROUP(Type, CUBE__NARROW)
-#define cube_is_float(Type) (CUBE__IN_GROUP(Type, CUBE__REALS) || cube_is_narrow(Type))
+#define cube_is_float(Type) CUBE__IN_SET(CUBE__BUILT_IN(Type), CUBE__FLOAT_SET)
 
-/* A group is a set of bits, one for each dtype. Bit 0 stands for every struct. */
-#define CUBE__GROUP_BIT(name, tag, number, c) | 1U << (number)
-#define CUBE__IN_GROUP(Type, group) \
-    (((0U group(CUBE__GROUP_BIT, ~)) >> CUBE__BUILT_IN(Type) & 1U) != 0)
+typedef enum cube_dtype_class {
+    CUBE_CLASS_NONE = 0, /* the value is no dtype */
+    CUBE_CLASS_SIGNED = 1,
+    CUBE_CLASS_UNSIGNED = 2,
+    CUBE_CLASS_FLOAT = 3,
+    CUBE_CLASS_BOOL = 4,
+    CUBE_CLASS_STRUCT = 5
+} cube_dtype_class;
+
+/* Elements are stored `block` at a time, in `bits` bits. */
+typedef struct cube_dtype_traits {
+    cube_dtype_class kind;
+    uint32_t bits;
+    uint32_t block;
+} cube_dtype_traits;
+
+CUBE__INLINE cube_dtype_traits cube__traits_row(cube_dtype_class kind, size_t bytes,
+                                                uint32_t block) {
+    const cube_dtype_traits traits = {kind, (uint32_t)(8 * bytes), block};
+    return traits;
+}
+#define CUBE__TRAITS_CASE(name, tag, number, kind) \
+    case number: \
+        return cube__traits_row(kind, sizeof(cube_##name), 1);
+
+/* What a dtype holds, in host code or in a kernel. All zeros for a value that is no dtype. */
+CUBE__INLINE cube_dtype_traits cube_traits_of(cube_dtype dtype) {
+    // NOLINTBEGIN(bugprone-branch-clone)
+    switch ((int)dtype) {
+        CUBE__SIGNED(CUBE__TRAITS_CASE, CUBE_CLASS_SIGNED)
+        CUBE__UNSIGNED(CUBE__TRAITS_CASE, CUBE_CLASS_UNSIGNED)
+        CUBE__FLOATING(CUBE__TRAITS_CASE, CUBE_CLASS_FLOAT)
+        CUBE__BOOLEAN(CUBE__TRAITS_CASE, CUBE_CLASS_BOOL)
+    default:
+        return dtype > CUBE__STRUCT && dtype < 2 * CUBE__STRUCT
+                   ? cube__traits_row(CUBE_CLASS_STRUCT, (size_t)dtype - CUBE__STRUCT, 1)
+                   : cube__traits_row(CUBE_CLASS_NONE, 0, 0);
+    }
+    // NOLINTEND(bugprone-branch-clone)
+}
+
+#define CUBE__IN_GROUP(Type, group) CUBE__IN_SET(CUBE__BUILT_IN(Type), 0 group(CUBE__GROUP_BIT, ~))
 #define CUBE__DTYPE(Type) \
     (CUBE__BUILT_IN(Type) ? CUBE__BUILT_IN(Type) : (int)CUBE__STRUCT + (int)sizeof(Type))
 

@@ -19,6 +19,11 @@
 #define cube_plain_box(rows, columns) (rows, columns)
 #define cube_swizzled_box(rows) (rows, 0)
 
+/* A helper's parameter for such a tensor, which its callers give as cube_pass_bulk(name). */
+#define cube_bulk_view(Element, name, rank) CUBE__BULK_PARAMETER(read, Element, name, rank)
+#define cube_bulk_view_mut(Element, name, rank) CUBE__BULK_PARAMETER(mut, Element, name, rank)
+#define cube_pass_bulk(name) name, CUBE__BOX_OF(name)
+
 /* One unit starts to load the box at a cube_at of such a parameter into a shared view of the box's
  * shape. Elements outside the tensor load as zeros, and all count as bytes at the barrier. The
  * second fills the same view, and tells the same barrier, in each cube whose bit is in `cubes`. */

@@ -1,18 +1,14 @@
-/* What compiled kernels and libcube agree on. A change here raises CUBE__ABI_VERSION. */
+/* What running kernels and libcube agree on. Released programs hold these layouts and numbers, so
+ * none of them changes: a new need gets a new function. */
 #ifndef CUBE_DETAIL_ABI_ABI_H
 #define CUBE_DETAIL_ABI_ABI_H
 
 #include "../../fault.h"
+#include "descriptor.h"
 
 CUBE__BEGIN_C
 
-#define CUBE__ABI_VERSION 1
-#define CUBE__MAX_PARAMETERS 24
-#define CUBE__MAX_CONSTANTS 8
-#define CUBE__MAX_ARGUMENT_BYTES 4096
 #define CUBE__STATIC_SHARED_BYTES 49152
-#define CUBE__MAX_CLUSTER 8
-#define CUBE__MAX_EXPORTED 1024
 #define CUBE__PLANE 32U
 
 /* A place in the user's source. */
@@ -20,23 +16,6 @@ typedef struct cube__site {
     const char *file;
     uint32_t line;
 } cube__site;
-
-/* The tokens of a tuple's shape: see tuple.h. */
-enum { CUBE__LEAF_TOKEN = 1, CUBE__OPEN_TOKEN, CUBE__CLOSE_TOKEN };
-
-enum { CUBE__SCALAR = 1, CUBE__BY_VALUE, CUBE__INPUT, CUBE__OUTPUT, CUBE__PART };
-
-/* One parameter. In the argument block, a view is its address and then its length (rank 0, which
- * means flat) or `rank` extents and `rank` strides. */
-typedef struct cube__parameter {
-    const char *name;
-    uint32_t kind;
-    uint32_t dtype;
-    uint32_t alignment; /* of the element type */
-    uint32_t rank;
-    uint32_t offset;     /* in the argument block */
-    uint64_t details[4]; /* a value's kinds and shape, a part's extents, or a box */
-} cube__parameter;
 
 /* The start of every argument block. */
 typedef struct cube__header {
@@ -59,44 +38,6 @@ typedef struct cube__place {
     uint32_t polls;      /* counts atomics since the unit last let others run */
     uint32_t in_element; /* see tile/leader.h */
 } cube__place;
-
-typedef void cube__entry(const void *arguments, const cube__place *first);
-enum { CUBE__BASELINE, CUBE__AVX2, CUBE__AVX512, CUBE__SIMD_LEVELS };
-
-enum {
-    CUBE__UNCHECKED = 1,
-    CUBE__DENY_CHECKS = 2,
-    CUBE__SKIPPED = 8,
-    CUBE__SIMULATED = 16,
-    CUBE__TILED = 32,
-    CUBE__DEPENDENT = 64,
-    CUBE__LOADED = 1 << 16 /* from a module */
-};
-
-/* The launch bound of a GPU kernel whose body was not built: anything but its cube_units. */
-#define CUBE__STUB_UNITS(units) ((units) == 3 ? 5 : 3)
-
-/* One instance of a kernel. The kernel itself is its last instance. */
-struct cube_kernel {
-    uint32_t version;
-    uint32_t flags;
-    const char *name;
-    const struct cube_kernel *previous;
-    uint32_t types[2]; /* T and U, or 0 */
-    uint32_t constant_count;
-    int64_t constants[CUBE__MAX_CONSTANTS];
-    const cube__parameter *parameters; /* ends with a null name */
-    uint32_t argument_bytes;
-    uint32_t needs;
-    uint32_t units[3];   /* 0 when any size will do */
-    uint32_t cluster[3]; /* 0 when there is none */
-    uint32_t resident;
-    uint32_t group; /* of a persistent kernel, else 0 */
-    cube__entry *host[CUBE__SIMD_LEVELS];
-    /* The program and a shared libcube each hold a CUDA runtime, and a kernel registers with the
-     * program's. So the program looks up the handle, which both runtimes accept. */
-    int (*find_gpu_code)(void **handle);
-};
 
 /* A client's fault record on the GPU. `report` is host memory that the device can write. */
 typedef struct cube__gpu_report {

@@ -15,13 +15,14 @@ static inline cube_status cube__dl_within(const char *call, cube_status status) 
 }
 
 static inline uint8_t cube__dl_code(cube_dtype dtype) {
-    return (uint8_t)(dtype <= CUBE_I64    ? (int)kDLInt
-                     : dtype <= CUBE_U64  ? (int)kDLUInt
-                     : dtype == CUBE_BF16 ? (int)kDLBfloat
-                     : dtype == CUBE_BOOL ? (int)CUBE__DL_BOOL
-                     : dtype == CUBE_E4M3 ? (int)CUBE__DL_E4M3
-                     : dtype == CUBE_E5M2 ? (int)CUBE__DL_E5M2
-                                          : (int)kDLFloat);
+    const cube_dtype_class kind = cube_traits_of(dtype).kind;
+    return (uint8_t)(kind == CUBE_CLASS_SIGNED     ? (int)kDLInt
+                     : kind == CUBE_CLASS_UNSIGNED ? (int)kDLUInt
+                     : dtype == CUBE_BF16          ? (int)kDLBfloat
+                     : dtype == CUBE_BOOL          ? (int)CUBE__DL_BOOL
+                     : dtype == CUBE_E4M3          ? (int)CUBE__DL_E4M3
+                     : dtype == CUBE_E5M2          ? (int)CUBE__DL_E5M2
+                                                   : (int)kDLFloat);
 }
 
 static inline cube_status cube__dl_device(cube_client *client, DLDevice *device) {
@@ -64,10 +65,12 @@ static inline cube_status cube__read_dl(const DLTensor *given, cube_dtype *dtype
         shape->extents[axis] = (size_t)given->shape[axis];
         strides[axis] = given->strides ? (size_t)given->strides[axis] : 0;
     }
-    for (int each = CUBE_I8; each <= CUBE_E5M2; each++) {
-        *dtype = (cube_dtype)each;
+#define CUBE__DL_ROW(name, tag, number, c) CUBE_##tag,
+    const cube_dtype carried[] = {CUBE__ALL_TYPES(CUBE__DL_ROW, ~)};
+    for (size_t i = 0; i < sizeof carried / sizeof *carried; i++) {
+        *dtype = carried[i];
         if (given->dtype.code == cube__dl_code(*dtype) && given->dtype.lanes == 1 &&
-            given->dtype.bits == 8 * cube_dtype_size(*dtype))
+            given->dtype.bits == cube_traits_of(*dtype).bits)
             return CUBE_OK;
     }
     return cube_fail(CUBE_ERROR_UNSUPPORTED, "no dtype has code %d, %d bits and %d lanes",
@@ -107,7 +110,8 @@ static inline cube_status cube__write_dl(cube_client *client, DLTensor *made, cu
     const cube_status status = cube_data(client, tensor, &made->data);
     if (status != CUBE_OK)
         return status;
-    if (tensor.dtype == CUBE_NO_DTYPE || tensor.dtype > CUBE_E5M2)
+    const cube_dtype_traits traits = cube_traits_of(tensor.dtype);
+    if (traits.block != 1 || traits.kind == CUBE_CLASS_STRUCT)
         return cube_fail(CUBE_ERROR_UNSUPPORTED, "DLPack carries only tensors of numbers");
     (void)cube__dl_device(client, &made->device);
     made->ndim = (int)tensor.rank;

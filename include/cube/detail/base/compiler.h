@@ -33,6 +33,9 @@
 /* Every compile-time rule goes through here, so each message starts the same way. */
 #define CUBE__REQUIRE(condition, message) CUBE__STATIC_ASSERT(condition, "cube: " message)
 
+/* The constant that an array type carries as its length less one. */
+#define CUBE__OUTER_EXTENT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0]) - 1))
+
 /* Ends a macro that defines functions, so that the user's semicolon has something to close. */
 #define CUBE__SEMICOLON struct cube__semicolon
 

@@ -70,7 +70,8 @@ CUBE__ALL_TYPES(CUBE__DEFINE_TAG, ~)
 #define CUBE__HEAD_FOR__integer ~, CUBE__HEAD_FOR_INTEGERS, cube__tagged
 #define CUBE__HEAD_FOR_ALL(name) template <int cube__tagged>
 #define CUBE__HEAD_FOR_INTEGERS(name) \
-    template <int cube__tagged, std::enable_if_t<cube__tagged <= CUBE_U64, int> = 0>
+    template <int cube__tagged, \
+              std::enable_if_t<CUBE__IN_SET(cube__tagged, CUBE__INTEGER_SET), int> = 0>
 template <int number> using cube__type_tagged = typename cube__tag<number>::type;
 #define cube__any cube__type_tagged<cube__tagged>
 #define cube__integer cube__any
@@ -114,7 +115,8 @@ template <class A> CUBE__ANYWHERE constexpr bool cube__is_natural(A value) {
     (__builtin_constant_p(cube__is_natural(bound)) ? cube__is_natural(bound) : false)
 
 template <class Integer, class A> CUBE__ANYWHERE constexpr bool cube__holds_value(A value) {
-    if constexpr (std::is_integral<Integer>::value && cube__built_in<A> - 1U < CUBE_U64)
+    if constexpr (std::is_integral<Integer>::value &&
+                  CUBE__IN_SET(cube__built_in<A>, CUBE__INTEGER_SET))
         return (A)(Integer)value == value && ((Integer)value > 0) == (value > 0);
     else
         return false;

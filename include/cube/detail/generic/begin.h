@@ -31,6 +31,10 @@ CUBE__REQUIRE(__INCLUDE_LEVEL__ == CUBE__FIRST_DEPTH + CUBE__NUMBER(_NOW),
 #define CUBE__GENERIC_FAILED
 #endif
 
+#ifndef CUBE__GENERIC_FAILED
+CUBE__EACH(CUBE__NAME_CONSTANT, ~, CUBE__NAME_LIST)
+#endif
+
 /* After an error the section stops repeating, and so it does for the linter. */
 #undef CUBE_GENERIC_END
 #undef CUBE__LAST_INSTANCE

@@ -14,6 +14,7 @@ struct CUBE__END_TAG {
 
 #undef CUBE_TYPES
 #undef CUBE_CONFIGS
+#undef CUBE_CONFIG_NAMES
 #undef CUBE_T
 #undef CUBE_U
 #ifndef CUBE_NO_SHORT_NAMES

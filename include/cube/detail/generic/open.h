@@ -38,6 +38,14 @@
 #endif
 #endif
 
+#if defined CUBE_CONFIG_NAMES && CUBE__COUNT(CUBE_CONFIG_NAMES) != CUBE__CONSTANT_COUNT
+#error "cube: CUBE_CONFIG_NAMES has one name for each constant in a row of CUBE_CONFIGS"
+#define CUBE__GENERIC_FAILED
+#elif defined CUBE_CONFIG_NAMES
+#undef CUBE__NAME_LIST
+#define CUBE__NAME_LIST CUBE_CONFIG_NAMES
+#endif
+
 #if CUBE__TYPE_ROWS * CUBE__CONFIG_ROWS > 128
 #error "cube: a generic file has at most 128 instances, counting each type with each config"
 #define CUBE__GENERIC_FAILED

@@ -5,6 +5,8 @@
 #define CUBE__TYPE_LIST kernel
 #undef CUBE__CONFIG_LIST
 #define CUBE__CONFIG_LIST ()
+#undef CUBE__NAME_LIST
+#define CUBE__NAME_LIST
 #undef CUBE__FIRST_INSTANCE
 #define CUBE__FIRST_INSTANCE 1
 #undef CUBE__LAST_INSTANCE

@@ -61,6 +61,31 @@
 #define CUBE__CONSTANT_6(...) CUBE__THIRD(CUBE__SKIP_4(__VA_ARGS__))
 #define CUBE__CONSTANT_7(...) CUBE__SECOND(CUBE__SKIP_2(CUBE__SKIP_4(__VA_ARGS__)))
 
+#define CUBE__IS_INDEX(which) CUBE__PROBE(CUBE__CAT(CUBE__INDEX_, which))
+#define CUBE__INDEX_0 CUBE__FOUND
+#define CUBE__INDEX_1 CUBE__FOUND
+#define CUBE__INDEX_2 CUBE__FOUND
+#define CUBE__INDEX_3 CUBE__FOUND
+#define CUBE__INDEX_4 CUBE__FOUND
+#define CUBE__INDEX_5 CUBE__FOUND
+#define CUBE__INDEX_6 CUBE__FOUND
+#define CUBE__INDEX_7 CUBE__FOUND
+
+/* A named constant is an enumerator of its instance. #if would take that for 0, so the string stops
+ * it. For a name that is not listed, the undeclared enumerator is the error. */
+#define CUBE__CONSTANT_NAMED(name, ...) \
+    (sizeof "cube: #if needs a constant's index, not its name" ? +CUBE__ENUMERATOR(name) : 0)
+#define CUBE__ENUMERATOR(name) \
+    CUBE__CAT3(CUBE__CAT(cube_const_is_not_in_CUBE_CONFIG_NAMES__, name), CUBE__BITS_OF(_SECTION), \
+               CUBE__BITS_OF(_NOW))
+#define CUBE__NAME_CONSTANT(c, index, name) \
+    CUBE__REQUIRE(!CUBE__IS_INDEX(name), "CUBE_CONFIG_NAMES holds names that are not macros"); \
+    enum { CUBE__ENUMERATOR(name) = CUBE__CONSTANT_AT(index, CUBE__CONSTANTS_GIVEN) };
+#define CUBE__CONSTANT_NAMES \
+    CUBE__EACH(CUBE__AS_TEXT, ~, CUBE__NAME_LIST) \
+    CUBE__IF(CUBE__IS_EMPTY(CUBE__NAME_LIST))(NULL, )
+#define CUBE__AS_TEXT(c, index, name) CUBE__TEXT(name),
+
 /* cube__axpy_0000010, for an instance's private names. */
 #define CUBE__INSTANCE_ID(name, counter) CUBE__CAT3(cube__, name, CUBE__BITS_OF(counter))
 

@@ -6,12 +6,12 @@
 
 /* The body's first parameter hides this declaration, and carries the kernel's attributes in its
  * type, where macros in the body can read them as constants. */
-extern char (*cube__traits)[1];
-#define CUBE__TRAITS(id) \
-    char(*cube__traits)[1 + CUBE__CAT(id, _flags) + \
-                        256 * (CUBE__CAT(id, _units) + 2048 * CUBE__CAT(id, _lanes))]
-#define CUBE__KERNEL_FLAGS ((uint32_t)(sizeof *cube__traits - 1) % 256)
-#define CUBE__KERNEL_UNITS ((uint32_t)(sizeof *cube__traits - 1) / 256 % 2048)
-#define CUBE__KERNEL_LANES ((uint32_t)(sizeof *cube__traits - 1) / 256 / 2048)
+extern char (*cube__attributes)[1][1][1];
+#define CUBE__ATTRIBUTES(id) \
+    char(*cube__attributes)[1 + (size_t)CUBE__CAT(id, _flags)][1 + CUBE__CAT(id, _units)] \
+                           [1 + CUBE__CAT(id, _lanes)]
+#define CUBE__KERNEL_FLAGS CUBE__OUTER_EXTENT(*cube__attributes)
+#define CUBE__KERNEL_UNITS CUBE__OUTER_EXTENT(**cube__attributes)
+#define CUBE__KERNEL_LANES CUBE__OUTER_EXTENT(***cube__attributes)
 
 #endif

@@ -46,7 +46,7 @@
     CUBE__BODY_HEAD(name, id, __VA_ARGS__)
 
 #define CUBE__BODY_HEAD(name, id, ...) \
-    CUBE__USER_CODE void CUBE__READABLE(cube_, name)(CUBE__UNUSED CUBE__TRAITS(id) \
+    CUBE__USER_CODE void CUBE__READABLE(cube_, name)(CUBE__UNUSED CUBE__ATTRIBUTES(id) \
                                                          CUBE__PASS(_PARAMETER, id, __VA_ARGS__))
 
 #define CUBE__SETTINGS(tiled, id, ...) \
@@ -55,7 +55,7 @@
     CUBE__REQUIRE(CUBE__SETTING(CUBE__PARAMETERS, __VA_ARGS__) <= CUBE__MAX_PARAMETERS, \
                   "a kernel has at most 24 parameters"); \
     enum { \
-        id##_flags = CUBE__SETTING(CUBE__FLAGS, __VA_ARGS__) + tiled * CUBE__TILED, \
+        id##_flags = CUBE__BITS_SET(CUBE__FLAGS, __VA_ARGS__) | tiled * CUBE__TILED, \
         id##_simd = CUBE__AVX512 - CUBE__SETTING(CUBE__SIMD_SPARED, __VA_ARGS__), \
         id##_group = CUBE__SETTING(CUBE__GROUP, __VA_ARGS__), \
         id##_lanes = CUBE__IF(tiled)(CUBE__TILE_LANES, 0 CUBE__DROP)(__VA_ARGS__), \
@@ -64,7 +64,7 @@
         id##_cluster_z = CUBE__SETTING(CUBE__CLUSTER + 2, __VA_ARGS__), \
         id##_cluster = id##_cluster_x * id##_cluster_y * id##_cluster_z, \
         id##_needs = \
-            CUBE__SETTING(CUBE__NEEDS, __VA_ARGS__) | (id##_cluster > 1 ? CUBE_FEATURE_SM90 : 0), \
+            CUBE__BITS_SET(CUBE__NEEDS, __VA_ARGS__) | (id##_cluster > 1 ? CUBE_FEATURE_SM90 : 0), \
         id##_resident = CUBE__SETTING(CUBE__RESIDENT, __VA_ARGS__), \
         id##_x = CUBE__SETTING(CUBE__UNITS, __VA_ARGS__) ?: tiled * 128, \
         id##_y = CUBE__SETTING(CUBE__UNITS + 1, __VA_ARGS__) ?: tiled, \
@@ -95,14 +95,16 @@
 
 /* The fields after the constants are given. In the last instance it also defines the kernel. */
 #define CUBE__DESCRIPTOR(name, id, flags, ...) \
-    CUBE__UNUSED static const cube_kernel id##_instance = {CUBE__ABI_VERSION, \
-                                                           (flags) | CUBE__BUILD_FLAGS, \
-                                                           #name, \
-                                                           CUBE__PREVIOUS_INSTANCE(name), \
-                                                           {CUBE__T_NUMBER, CUBE__U_NUMBER}, \
-                                                           CUBE__CONSTANT_COUNT, \
-                                                           {CUBE__CONSTANTS}, \
-                                                           __VA_ARGS__}; \
+    CUBE__UNUSED static const cube_kernel id##_instance = { \
+        CUBE__ABI_VERSION, \
+        (flags) | CUBE__BUILD_FLAGS, \
+        #name, \
+        CUBE__PREVIOUS_INSTANCE(name), \
+        {CUBE__T_NUMBER, CUBE__U_NUMBER}, \
+        CUBE__CONSTANT_COUNT, \
+        {CUBE__CONSTANTS}, \
+        __VA_ARGS__, \
+        {sizeof(cube__extension), {CUBE__CONSTANT_NAMES}}}; \
     cube_extern(name); \
     CUBE__IF(CUBE__LAST_INSTANCE)(CUBE__PUBLISH, CUBE__DROP)(name, id)CUBE__SEMICOLON
 

@@ -42,6 +42,12 @@ enum { CUBE__STRANGERS = CUBE__UNITS + 3, CUBE__PARAMETERS, CUBE__PARTS, CUBE__V
 #define CUBE__IF_KEY(key, index, pair) +((key) == CUBE__FIRST pair ? (int)(CUBE__SECOND pair) : 0)
 #define CUBE__THREE(key, x, y, z, ...) (key, x), (key + 1, y), (key + 2, z)
 
+/* BITS_SET is SETTING for an attribute whose values are bits, which may be given more than once. */
+#define CUBE__BITS_SET(key, ...) (0 CUBE__PASS(_BITS, (int)(key), __VA_ARGS__))
+#define CUBE__BITS_PLAIN(...)
+#define CUBE__BITS_VIEW(...)
+#define CUBE__BITS_ATTRIBUTE(key, index, first, ...) | (0 CUBE__IF_KEY(key, 0, first))
+
 /* Rank 0 stands for a flat run, which is a view of rank 1 whose stride is the constant 1. */
 #define CUBE__FLAT_0 CUBE__FOUND
 #define CUBE__IF_FLAT(rank) CUBE__IF(CUBE__PROBE(CUBE__CAT(CUBE__FLAT_, rank)))

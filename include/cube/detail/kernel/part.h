@@ -1,14 +1,11 @@
 /* A tile kernel's blocks, and the passes of parameters.h for (_PART, Element, name, rank,
- * extents...). The body gets a part as the view of one slab, and beside it a hidden parameter that
- * holds where the slab begins and carries its shape. */
+ * extents...). The body gets a part as the view of one slab, and beside it the hidden
+ * parameters of tile/slab.h. */
 #ifndef CUBE_DETAIL_KERNEL_PART_H
 #define CUBE_DETAIL_KERNEL_PART_H
 
-#include "../tile/layout.h"
+#include "../tile/slab.h"
 #include "parameters.h"
-
-/* For a view that is no part, this undeclared name is the error. */
-#define CUBE__SLAB_OF(name) CUBE__CAT(this_needs_cube_at_or_a_cube_part__, name)
 
 typedef struct cube__blocks {
     size_t counts[3];
@@ -60,6 +57,15 @@ CUBE__INLINE size_t cube__slab_begin(const cube__blocks *blocks, const size_t *s
     return slab[axis] == SIZE_MAX ? 0 : blocks->at[axis % 3] * slab[axis];
 }
 
+CUBE__INLINE cube__placed_slab cube__place_slab(const cube__blocks *blocks, const size_t *slab,
+                                                int rank) {
+    cube__placed_slab placed = {{0}, {1, 1, 1}};
+    for (int axis = 0; axis < 3; axis++)
+        placed.begin[axis] = cube__slab_begin(blocks, slab, axis);
+    cube__copy_sizes(placed.extents + 3 - rank, slab, rank);
+    return placed;
+}
+
 /* Cuts a shape down to the slab, and gives the slab's offset. */
 CUBE__INLINE size_t cube__cut_slab(const cube__blocks *blocks, const size_t *slab, size_t *shape,
                                    const size_t *strides, int rank) {
@@ -77,35 +83,26 @@ CUBE__INLINE size_t cube__cut_slab(const cube__blocks *blocks, const size_t *sla
 
 #define CUBE__BIND_SLAB(...) \
     const size_t cube__slab[8] = {CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__)}
-#define CUBE__SLAB_TYPE(id, index) CUBE__CAT3(id, _slab, index)
 
 #define CUBE__SETTING_PART(key, index, Element, ...) \
     CUBE__SETTING_VIEW(key, index, mut, Element, ~) + ((key) == CUBE__PARTS)
 #define CUBE__FIELD_PART(id, index, Element, name, rank, ...) \
     CUBE__FIELD_VIEW(id, index, mut, Element, name, rank)
 #define CUBE__COVERS_PART(...)
+#define CUBE__BITS_PART(...)
 
-/* CUBE_ALL is carried as 0. */
 #define CUBE__TYPEDEF_PART(id, index, Element, name, rank, ...) \
     CUBE__TYPEDEF_VIEW(id, index, mut, Element, name, rank) \
     CUBE__REQUIRE(rank <= 3, "a cube_part has 1 to 3 axes"); \
-    CUBE__TYPEDEF_SLAB(CUBE__SLAB_TYPE(id, index), CUBE__THREE_AXES(1, __VA_ARGS__))
-#define CUBE__TYPEDEF_SLAB(...) CUBE__TYPEDEF_SLAB_NOW(__VA_ARGS__)
-#define CUBE__TYPEDEF_SLAB_NOW(Name, a, b, c) \
-    CUBE__REQUIRE((a) && (b) && (c), "a cube_part's extents are positive, or CUBE_ALL"); \
-    typedef struct Name { \
-        size_t begin[3]; \
-        CUBE__CARRY(cube__extent_0, (a) < 0 ? 0 : (a)); \
-        CUBE__CARRY(cube__extent_1, (b) < 0 ? 0 : (b)); \
-        CUBE__CARRY(cube__extent_2, (c) < 0 ? 0 : (c)); \
-    } Name;
+    CUBE__REQUIRE(1 CUBE__INNER_EACH(CUBE__AND_GIVEN, ~, __VA_ARGS__), \
+                  "a cube_part's extents are positive, or CUBE_ALL");
+#define CUBE__AND_GIVEN(c, index, extent) &&(extent) != 0
 
 #define CUBE__ROW_PART(id, index, Element, name, rank, ...) \
     CUBE__ROW(id, name, CUBE__PART, Element, rank, CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__))
 
 #define CUBE__PARAMETER_PART(id, index, Element, name, rank, ...) \
-    CUBE__PARAMETER_PLAIN(id, index, ~, ~, name), \
-        CUBE__UNUSED CUBE__SLAB_TYPE(id, index) CUBE__SLAB_OF(name)
+    CUBE__PARAMETER_PLAIN(id, index, ~, ~, name), CUBE__SLAB_PARAMETERS(name, __VA_ARGS__)
 
 #define CUBE__UNPACK_PART(id, index, Element, field, rank, ...) \
     , CUBE__VALUE(({ \
@@ -117,12 +114,9 @@ CUBE__INLINE size_t cube__cut_slab(const cube__blocks *blocks, const size_t *sla
     })), \
         CUBE__VALUE(({ \
             CUBE__BIND_SLAB(__VA_ARGS__); \
-            CUBE__SLAB_TYPE(id, index) cube__placed; \
-            for (int cube__axis = 0; cube__axis < 3; cube__axis++) \
-                cube__placed.begin[cube__axis] = \
-                    cube__slab_begin(&cube__all, cube__slab, cube__axis); \
-            cube__placed; \
-        }))
+            cube__place_slab(&cube__all, cube__slab, rank); \
+        })), \
+        0
 
 #define CUBE__COUNT_PLAIN(...)
 #define CUBE__COUNT_VIEW(...)

@@ -107,6 +107,10 @@ CUBE__INLINE bool cube__is_own_shared(cube__origin origin) {
 /* For a view that is not declared for bulk copies, this undeclared name is the error. */
 #define CUBE__BOX_OF(name) CUBE__CAT(this_needs_a_cube_bulk_in_or_cube_bulk_out__, name)
 
+#define CUBE__BULK_PARAMETER(access, Element, name, rank) \
+    CUBE__UNUSED CUBE__NAMED_VIEW(access, Element, rank) name, \
+        CUBE__UNUSED cube__bulk_box CUBE__BOX_OF(name)
+
 CUBE__INLINE void cube__check_bulk(const cube__bulk *bulk, cube__origin shared, const size_t *shape,
                                    const size_t *strides) {
     const cube__bulk_box box = bulk->box;
@@ -179,6 +183,7 @@ CUBE__INLINE void cube__reverse_sizes(size_t *to, const size_t *from, int rank) 
     ((uint32_t)((columns) ? (size_t)(columns) : CUBE__SWIZZLED_ROW / sizeof(Element)))
 #define CUBE__SETTING_BULK CUBE__SETTING_VIEW
 #define CUBE__COVERS_BULK(...)
+#define CUBE__BITS_BULK(...)
 #define CUBE__COUNT_BULK(...)
 #define CUBE__TYPEDEF_BULK(id, index, access, Element, name, rank, rows, columns) \
     CUBE__TYPEDEF_VIEW(id, index, access, Element, name, rank) \

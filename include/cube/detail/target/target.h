@@ -20,7 +20,8 @@ typedef struct cube__origin {
     uint32_t flags; /* CUBE__UNCHECKED, CUBE__DENY_CHECKS, CUBE__TILED and those below */
 } cube__origin;
 
-/* CUBE__REMOTE is the shared memory of another cube. */
+/* These are a view's alone, so a kernel's flags may have the same bits. CUBE__REMOTE is the shared
+ * memory of another cube. */
 enum { CUBE__IN_SHARED = 4, CUBE__SWIZZLED = 256, CUBE__REMOTE = 512 };
 
 CUBE__INLINE cube__site cube__site_at(const char *file, uint32_t line) {

@@ -5,6 +5,7 @@
 
 #include "../view/vector_access.h"
 #include "map.h"
+#include "slab.h"
 
 typedef struct cube__patch {
     cube__site site;
@@ -157,13 +158,12 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
  */
 #define CUBE__STORE_SLAB(view, tile, ...) \
     do { \
-        typedef CUBE__TYPE(CUBE__SLAB_OF(view)) cube__Slab; \
+        CUBE__BIND_SLAB_SHAPE(view); \
         CUBE__REQUIRE( \
-            CUBE__TILE_SIZE(CUBE__SOME(cube__Slab)) > 0, \
+            cube__slab_0 > 0 && cube__slab_1 > 0 && cube__slab_2 > 0, \
             "a cube_part with CUBE_ALL is wider than a tile, so the store needs cube_at"); \
-        CUBE__REQUIRE_EXTENTS(tile, CUBE__RANK(view), CUBE__EXTENT(CUBE__SOME(cube__Slab), 0), \
-                              CUBE__EXTENT(CUBE__SOME(cube__Slab), 1), \
-                              CUBE__EXTENT(CUBE__SOME(cube__Slab), 2)) \
+        CUBE__REQUIRE_EXTENTS(tile, CUBE__RANK(view), (uint32_t)cube__slab_0, \
+                              (uint32_t)cube__slab_1, (uint32_t)cube__slab_2) \
         CUBE__ANY_VIEW(mut, CUBE__ELEMENT(view), 3) cube__widened; \
         cube__widened.data = view.data; \
         cube__widened.origin = view.origin; \

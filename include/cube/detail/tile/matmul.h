@@ -67,10 +67,10 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
                   "a product's rows and columns are at most 4096 together"); \
     CUBE__BIND_LAYOUT(cube__summed, sums)
 #define CUBE__SUM_FOR(dtype) \
-    (dtype == CUBE_I8                          ? (int)CUBE_I32 \
-     : dtype == CUBE_F64                       ? (int)CUBE_F64 \
-     : dtype >= CUBE_F16 && dtype != CUBE_BOOL ? (int)CUBE_F32 \
-                                               : -1)
+    (dtype == CUBE_I8                       ? (int)CUBE_I32 \
+     : dtype == CUBE_F64                    ? (int)CUBE_F64 \
+     : CUBE__IN_SET(dtype, CUBE__FLOAT_SET) ? (int)CUBE_F32 \
+                                            : -1)
 
 #define CUBE__MULTIPLY_TILES(sums, a, b, tf32) \
     do { \

@@ -51,10 +51,10 @@ CUBE__INLINE cube__comparand cube__as_number(int dtype, uint64_t bits, double re
     return number;
 }
 #define CUBE__AS_NUMBER(dtype, x) \
-    cube__as_number(dtype, (int)(dtype) > CUBE_U64 ? 0 : (uint64_t)(x), (double)(x))
+    cube__as_number(dtype, CUBE__IN_SET(dtype, CUBE__INTEGER_SET) ? (uint64_t)(x) : 0, (double)(x))
 
 CUBE__INLINE bool cube__same_number(cube__comparand a, cube__comparand b) {
-    if (a.dtype > CUBE_U64 || b.dtype > CUBE_U64)
+    if (!CUBE__IN_SET(a.dtype, CUBE__INTEGER_SET) || !CUBE__IN_SET(b.dtype, CUBE__INTEGER_SET))
         return a.real == b.real;
     const bool signs_differ = (a.dtype == CUBE_U64) != (b.dtype == CUBE_U64);
     return a.bits == b.bits && !(signs_differ && (int64_t)a.bits < 0);

@@ -95,7 +95,8 @@ CUBE__INLINE uint64_t cube__atomic_swap_if(cube__origin origin, void *cell, size
 
 CUBE__INLINE bool cube__atomic_native(cube__origin origin, int operation, int dtype, size_t bytes,
                                       void *cell, uint64_t *word) {
-    if (origin.flags & CUBE__IN_SHARED || operation != CUBE__ADD || dtype > CUBE_U64)
+    if (origin.flags & CUBE__IN_SHARED || operation != CUBE__ADD ||
+        !CUBE__IN_SET(dtype, CUBE__INTEGER_SET))
         return false;
 #define CUBE__ADD_AS(Bits) *word = __atomic_fetch_add((Bits *)cell, (Bits)*word, __ATOMIC_RELAXED)
     CUBE__BY_WIDTH(bytes, CUBE__ADD_AS);
