@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks README.md and docs/: builds and runs the samples, follows the links, and compares the
-# reference with the headers. `make test-docs` gives it BUILD, CC and NVCC, and it needs libcube.so
-# and the cube command there. ONLY narrows the pages by name.
+# pages' names with the headers (reference.awk). `make test-docs` gives it BUILD, CC and NVCC, and it
+# needs libcube.so and the cube command there. ONLY narrows the pages by name.
 #
 #   ```c         With an #include it is a file, named by a first line such as "/* axpy.cu: ...". One with
 #                main runs, linked with the page's NAME.cu for each cube_extern(NAME). Another is compiled,
@@ -166,10 +166,18 @@ check_page() {
     done 3<"$folder/samples"
 }
 
+# The pages about the project itself also name things of make, CMake and the private headers.
+check_names() {
+    local headers pages
+    mapfile -t headers < <(find include/cube -name '*.h' | sort)
+    mapfile -t pages < <(printf '%s\n' README.md docs/*.md | grep -vE '/(architecture|building|performance)\.md$')
+    awk -f "$here/reference.awk" "${headers[@]}" "${pages[@]}"
+}
+
 for page in README.md docs/*.md; do
     [[ $page != *"${ONLY:-}"* ]] || check_page "$page"
 done
-check "the reference" awk -f "$here/reference.awk" include/cube/*.h include/cube/{ops,detail}/*.h docs/reference*.md
+check "the public names" check_names
 
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))
