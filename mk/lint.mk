@@ -27,6 +27,7 @@ $(BUILD)/lint/headers.ok: $(HEADERS) .clang-tidy
 .PHONY: lint format
 lint: $(TIDY_STAMPS) $(BUILD)/lint/headers.ok
 	@clang-format --dry-run --Werror $(filter-out tests/compile_fail/%,$(C_FILES))
+	@CC='$(CC)' tests/layout.sh
 	@shellcheck -x $(SCRIPTS)
 	@ruff check -q --no-cache $(PYTHON_FILES) && ruff format -q --no-cache --check $(PYTHON_FILES)
 	@mypy --cache-dir=$(BUILD)/lint/mypy --no-error-summary $(PYTHON_FILES)

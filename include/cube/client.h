@@ -2,6 +2,7 @@
 #ifndef CUBE_CLIENT_H
 #define CUBE_CLIENT_H
 
+#include "feature.h"
 #include "status.h"
 
 CUBE__BEGIN_C
@@ -13,15 +14,6 @@ typedef enum cube_backend {
     CUBE_BACKEND_CUDA = 2,
     CUBE_BACKEND_SIM = 3
 } cube_backend;
-
-/* What a device may have, for cube_needs and cube_device_info. The simulator has them all. */
-typedef enum cube_feature {
-    CUBE_FEATURE_GPU = 1,   /* any CUDA device */
-    CUBE_FEATURE_SM80 = 2,  /* compute capability 8.0 or later */
-    CUBE_FEATURE_SM90 = 4,  /* compute capability 9.0 or later */
-    CUBE_FEATURE_CPU = 8,   /* the CPU backend */
-    CUBE_FEATURE_SM90A = 16 /* Hopper itself, with code built for sm_90a */
-} cube_feature;
 
 /* Zero means the default in every field. */
 typedef struct cube_client_desc {

@@ -19,19 +19,7 @@ CUBE__LATE_ERROR(cube_comptime_assert_is_not_true_at_compile_time,
                  "this cube_comptime_assert is not true at compile time");
 
 /* Before a `for`: unroll it wholly, or `count` times. They are hints, and change no result. */
-#if defined __CUDA_ARCH__ || defined __clang__
-#ifdef __clang__
-/* clang reports a hint that it could not take at the kernel's head, out of the hint's reach. */
-#pragma clang diagnostic ignored "-Wpass-failed"
-#endif
-#define cube_unroll CUBE__PRAGMA(unroll)
-#define cube_unroll_by(count) CUBE__PRAGMA(unroll(count))
-#elif defined __CUDACC__
-#define cube_unroll
-#define cube_unroll_by(count)
-#else
-#define cube_unroll CUBE__PRAGMA(GCC unroll 64)
-#define cube_unroll_by(count) CUBE__PRAGMA(GCC unroll(count))
-#endif
+#define cube_unroll CUBE__UNROLL
+#define cube_unroll_by(count) CUBE__UNROLL_BY(count)
 
 #endif

@@ -7,48 +7,17 @@
 #pragma GCC system_header
 #endif
 
-/* The simulator tells calls apart by where their variables lie: see CUBE__THIS_CALL. */
-#if defined CUBE_SIM && !defined __clang__ && !defined __CUDA_ARCH__
-#pragma GCC optimize("stack-reuse=none")
-#endif
+#include "device.h"
 
 #include <math.h>
 
-#include "comptime.h"
-#include "context.h"
-#include "debug.h"
-#include "enum.h"
 #include "event.h"
-#include "generic.h"
 #include "graph.h"
 #include "interop.h"
-#include "kernel.h"
 #include "launch.h"
-#include "match.h"
 #include "memory.h"
 #include "module.h"
 #include "partition.h"
-#include "position.h"
-#include "shared.h"
 #include "tune.h"
-#include "tuple.h"
-#include "view.h"
-
-#include "ops/async_copy.h"
-#include "ops/atomic.h"
-#include "ops/barrier.h"
-#include "ops/block.h"
-#include "ops/cast.h"
-#include "ops/cluster.h"
-#include "ops/group_mma.h"
-#include "ops/integer.h"
-#include "ops/math.h"
-#include "ops/pipeline.h"
-#include "ops/plane.h"
-#include "ops/random.h"
-#include "ops/sync.h"
-#include "ops/tile.h"
-#include "ops/tile_mma.h"
-#include "ops/vector.h"
 
 #endif

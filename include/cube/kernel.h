@@ -4,6 +4,11 @@
 
 #include "detail/kernel/kernel.h"
 
+/* Included by itself, this header also gives cube_launch. */
+#ifndef CUBE_DEVICE_H
+#include "launch.h"
+#endif
+
 #define cube_kernel(name, ...) CUBE__KERNEL(0, name, __VA_ARGS__)
 
 /* A kernel whose body runs once for each cube, on tiles: see ops/tile.h. */

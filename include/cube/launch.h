@@ -2,7 +2,7 @@
 #ifndef CUBE_LAUNCH_H
 #define CUBE_LAUNCH_H
 
-#include "detail/kernel/argument.h"
+#include "detail/abi/argument.h"
 
 CUBE__BEGIN_C
 
@@ -32,7 +32,7 @@ CUBE__REQUIRE(sizeof(cube_grid) == 64, "cube_grid has one size in C and C++");
 #define cube_over(count) cube__grid(CUBE__GRID_OVER, cube_xyz(count), cube_xyz(0))
 
 /* Declares a kernel that another file defines. */
-#define cube_extern(name) CUBE__EXTERN const cube_kernel *const CUBE__CAT(cube_kernel_, name)
+#define cube_extern(name) CUBE__DECLARE_KERNEL(name)
 
 /* The kernel as a value of type `const cube_kernel *`. */
 #define cube_kernel_ref(name) CUBE__CAT(cube_kernel_, name)

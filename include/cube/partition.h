@@ -4,9 +4,6 @@
 
 #include "launch.h"
 
-/* As an extent of a cube_part and of its partition: the slab spans this axis. */
-#define CUBE_ALL (-1)
-
 /* The argument for a cube_part of this shape. The launch grid must be the block grid, which has
  * ceil(extent / slab's extent) blocks on each axis. */
 #define cube_partition(tensor, shape) cube__partition(CUBE__ARGUMENT_PARTITION, tensor, shape)

@@ -2,7 +2,7 @@
 #ifndef CUBE_POSITION_H
 #define CUBE_POSITION_H
 
-#include "detail/target/target.h"
+#include "detail/kernel/unit.h"
 
 /* The unit in its cube, and the cube's size in units: u32. Flat forms count x fastest. */
 #define CUBE_UNIT_POS cube__unit()

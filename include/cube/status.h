@@ -12,7 +12,7 @@ CUBE__BEGIN_C
 /* Numbers are ABI and only grow. */
 typedef enum cube_status {
     CUBE_OK = 0,
-    CUBE_PENDING = 1,           /* from cube_poll: work is still running */
+    CUBE_PENDING = 1,           /* from a poll: work is still running */
     CUBE_ERROR_INVALID = 2,     /* an argument is wrong */
     CUBE_ERROR_NO_DEVICE = 3,   /* the named device is missing */
     CUBE_ERROR_MEMORY = 4,      /* memory or the client's cap ran out */

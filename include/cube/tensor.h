@@ -15,7 +15,6 @@ typedef struct cube_shape {
 #define cube_shape(...) \
     cube__shape(CUBE__COUNT(__VA_ARGS__), \
                 CUBE__EIGHT(CUBE__EACH(CUBE__AS_SIZE, ~, __VA_ARGS__) 0, 0, 0, 0, 0, 0, 0, 0, 0))
-#define CUBE__AS_SIZE(c, index, value) (size_t)(value),
 #define CUBE__EIGHT(...) CUBE__EIGHT_NOW(__VA_ARGS__)
 #define CUBE__EIGHT_NOW(a, b, c, d, e, f, g, h, ...) a, b, c, d, e, f, g, h
 

@@ -74,6 +74,10 @@ typedef enum cube_dtype {
 
 /* The highest rank of a tensor or a view. */
 #define CUBE_MAX_RANK 8
+#define CUBE__AS_SIZE(c, index, value) (size_t)(value),
+
+/* As an extent of a cube_part and of its partition: the slab spans this axis. */
+#define CUBE_ALL (-1)
 
 #ifdef __cplusplus
 #include "detail/base/language_cxx.h"
@@ -123,7 +127,6 @@ CUBE__INLINE cube_dtype_traits cube__traits_row(cube_dtype_class kind, size_t by
 
 /* What a dtype holds, in host code or in a kernel. All zeros for a value that is no dtype. */
 CUBE__INLINE cube_dtype_traits cube_traits_of(cube_dtype dtype) {
-    // NOLINTBEGIN(bugprone-branch-clone)
     switch ((int)dtype) {
         CUBE__SIGNED(CUBE__TRAITS_CASE, CUBE_CLASS_SIGNED)
         CUBE__UNSIGNED(CUBE__TRAITS_CASE, CUBE_CLASS_UNSIGNED)
@@ -134,7 +137,6 @@ CUBE__INLINE cube_dtype_traits cube_traits_of(cube_dtype dtype) {
                    ? cube__traits_row(CUBE_CLASS_STRUCT, (size_t)dtype - CUBE__STRUCT, 1)
                    : cube__traits_row(CUBE_CLASS_NONE, 0, 0);
     }
-    // NOLINTEND(bugprone-branch-clone)
 }
 
 #define CUBE__IN_GROUP(Type, group) CUBE__IN_SET(CUBE__BUILT_IN(Type), 0 group(CUBE__GROUP_BIT, ~))

@@ -1,5 +1,5 @@
 /* y = a * x + y. The whole file repeats once for each type. */
-#include <cube/cube.h>
+#include <cube/device.h>
 #define CUBE_TYPES CUBE_NUMERIC
 #include CUBE_GENERIC_BEGIN
 

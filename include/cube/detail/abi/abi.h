@@ -3,7 +3,7 @@
 #ifndef CUBE_DETAIL_ABI_ABI_H
 #define CUBE_DETAIL_ABI_ABI_H
 
-#include "../../fault.h"
+#include "../../fault_record.h"
 #include "descriptor.h"
 
 CUBE__BEGIN_C

@@ -81,6 +81,9 @@ struct cube_kernel {
     cube__extension extension; /* version 1 ends before it, so read it by cube__extension_of */
 };
 
+#define CUBE__DECLARE_KERNEL(name) \
+    CUBE__EXTERN const struct cube_kernel *const CUBE__CAT(cube_kernel_, name)
+
 /* The kernel's extension, with zeros for the fields that it is too old to have. */
 static inline cube__extension cube__extension_of(const struct cube_kernel *kernel) {
     cube__extension known = CUBE__ZEROS;

@@ -9,29 +9,12 @@ using cube__unsigned = std::conditional_t<
     bytes == 1, uint8_t,
     std::conditional_t<bytes == 2, uint16_t, std::conditional_t<bytes == 4, uint32_t, uint64_t>>>;
 
-/* As C aligns its own vectors, so that a struct that holds one is the same in both. */
-#ifdef __x86_64__
-#define CUBE__VECTOR_ALIGNMENT(bytes) (bytes)
-#else
-#define CUBE__VECTOR_ALIGNMENT(bytes) ((bytes) < 16 ? (bytes) : 16)
-#endif
-
 template <class Lane, int n> struct alignas(CUBE__VECTOR_ALIGNMENT(sizeof(Lane) * n)) cube__vector {
     typedef Lane scalar;
     /* A comparison gives -1 or 0 in each lane. */
     typedef cube__vector<std::make_signed_t<cube__unsigned<sizeof(Lane)>>, n> mask;
 
-#ifdef __CUDA_ARCH__
-    Lane lanes[n];
-#define CUBE__EVERY_LANE(result, whole, each) \
-    CUBE__LANE_LOOP \
-    for (int i = 0; i < n; i++) \
-    result.lanes[i] = (each)
-#else
-    typedef Lane native __attribute__((vector_size(sizeof(Lane) * n), aligned(sizeof(Lane))));
-    native lanes;
-#define CUBE__EVERY_LANE(result, whole, each) result.lanes = (whole)
-#endif
+    CUBE__LANE_STORAGE(Lane, n);
 
     CUBE__MEMBER Lane &operator[](size_t i) {
         return ((Lane *)&lanes)[i];

@@ -11,10 +11,15 @@
 #define CUBE_DETAIL_KERNEL_KERNEL_H
 
 #include "../../generic.h"
-#include "../../launch.h"
 #include "../sync/async.h"
-#include "entry.h"
+#include "../value/tuple.h"
 #include "part.h"
+
+#include CUBE__TARGET_GPU_ENTRY
+#include CUBE__TARGET_HOST_ENTRY
+#ifdef CUBE__EXPORT
+#include CUBE__TARGET_EXPORT
+#endif
 
 /* `tiled` is 1 for a tile kernel, else 0. */
 #define CUBE__KERNEL(tiled, name, ...) \
@@ -95,9 +100,9 @@
 
 /* The fields after the constants are given. In the last instance it also defines the kernel. */
 #define CUBE__DESCRIPTOR(name, id, flags, ...) \
-    CUBE__UNUSED static const cube_kernel id##_instance = { \
+    CUBE__UNUSED static const struct cube_kernel id##_instance = { \
         CUBE__ABI_VERSION, \
-        (flags) | CUBE__BUILD_FLAGS, \
+        (flags) | (CUBE__SIMULATING ? CUBE__SIMULATED : 0), \
         #name, \
         CUBE__PREVIOUS_INSTANCE(name), \
         {CUBE__T_NUMBER, CUBE__U_NUMBER}, \
@@ -105,11 +110,11 @@
         {CUBE__CONSTANTS}, \
         __VA_ARGS__, \
         {sizeof(cube__extension), {CUBE__CONSTANT_NAMES}}}; \
-    cube_extern(name); \
+    CUBE__DECLARE_KERNEL(name); \
     CUBE__IF(CUBE__LAST_INSTANCE)(CUBE__PUBLISH, CUBE__DROP)(name, id)CUBE__SEMICOLON
 
 #define CUBE__PUBLISH(name, id) \
-    CUBE__EXTERN_DEFINITION const cube_kernel *const cube_kernel_##name = &id##_instance; \
+    CUBE__EXTERN_DEFINITION const struct cube_kernel *const cube_kernel_##name = &id##_instance; \
     CUBE__ANNOUNCE(id)
 
 /* What cube_skip expands to: a link in the chain of instances, with no code. */

@@ -4,13 +4,6 @@
 
 #include "../../types.h"
 
-/* nvcc turns memcpy into moves in device code, where it lacks the builtin. */
-#ifdef __CUDA_ARCH__
-#define CUBE__COPY(to, from, bytes) memcpy(to, from, bytes)
-#else
-#define CUBE__COPY(to, from, bytes) __builtin_memcpy(to, from, bytes)
-#endif
-
 #define CUBE__DEFINE_PUN(name, To, From) \
     CUBE__INLINE To name(From value) { \
         To result; \
@@ -38,19 +31,14 @@ CUBE__INLINE bool cube__f64_is_nan(double x) {
 
 /* condition ? a : b. A CPU compiler moves work into the branches of ?: and then will not vectorise
  * it, so there the choice is made on bits. */
-#ifdef __CUDA_ARCH__
 #define CUBE__DEFINE_CHOOSE(name, Bits) \
     CUBE__INLINE cube_##name cube__choose_##name(bool condition, cube_##name a, cube_##name b) { \
-        return condition ? a : b; \
-    }
-#else
-#define CUBE__DEFINE_CHOOSE(name, Bits) \
-    CUBE__INLINE cube_##name cube__choose_##name(bool condition, cube_##name a, cube_##name b) { \
+        if (CUBE__ON_GPU) \
+            return condition ? a : b; \
         const Bits mask = (Bits)0 - condition; \
         return cube__bits_##name((cube__##name##_bits(a) & mask) | \
                                  (cube__##name##_bits(b) & ~mask)); \
     }
-#endif
 CUBE__DEFINE_CHOOSE(f32, uint32_t)
 CUBE__DEFINE_CHOOSE(f64, uint64_t)
 

@@ -45,36 +45,6 @@
     }
 CUBE__FOR_INTEGER_TYPES(CUBE__DEFINE_INTEGER_COMBINE)
 
-/* NaN propagates, and -0 is below +0, so the order of the operands never matters. Flipping the
- * magnitude of a negative float gives an integer that sorts as the float does. */
-#define CUBE__DEFINE_EXTREME(name, Signed, Unsigned) \
-    CUBE__INLINE cube_##name cube__portable_extreme_##name(bool largest, cube_##name a, \
-                                                           cube_##name b) { \
-        const Signed bits_a = (Signed)cube__##name##_bits(a); \
-        const Signed bits_b = (Signed)cube__##name##_bits(b); \
-        const Signed key_a = bits_a < 0 ? bits_a ^ CUBE__HIGHEST(Signed) : bits_a; \
-        const Signed key_b = bits_b < 0 ? bits_b ^ CUBE__HIGHEST(Signed) : bits_b; \
-        const cube_##name best = \
-            cube__choose_##name(largest ? key_b > key_a : key_b < key_a, b, a); \
-        const cube_##name nan = cube__bits_##name((Unsigned)CUBE__HIGHEST(Signed)); \
-        return cube__choose_##name(cube__##name##_is_nan(a), nan, \
-                                   cube__choose_##name(cube__##name##_is_nan(b), nan, best)); \
-    }
-CUBE__DEFINE_EXTREME(f32, int32_t, uint32_t)
-CUBE__DEFINE_EXTREME(f64, int64_t, uint64_t)
-
-CUBE__INLINE float cube__extreme_f32(bool largest, float a, float b) {
-#if CUBE__ARCH >= 800
-    float best;
-    if (largest)
-        asm("max.NaN.f32 %0, %1, %2;" : "=f"(best) : "f"(a), "f"(b));
-    else
-        asm("min.NaN.f32 %0, %1, %2;" : "=f"(best) : "f"(a), "f"(b));
-    return best;
-#else
-    return cube__portable_extreme_f32(largest, a, b);
-#endif
-}
 #define cube__extreme_f64 cube__portable_extreme_f64
 
 #define CUBE__DEFINE_REAL_COMBINE(name, tag, number, c) \

@@ -3,7 +3,7 @@
 #ifndef CUBE_DETAIL_NUMBER_INTEGER_H
 #define CUBE_DETAIL_NUMBER_INTEGER_H
 
-#include "../target/target.h"
+#include "../kernel/unit.h"
 #include "lanewise.h"
 
 typedef struct cube__format {
@@ -46,14 +46,7 @@ CUBE__INLINE uint64_t cube__divide(cube__site site, const char *name, int result
 }
 
 CUBE__INLINE uint64_t cube__mul_hi(cube__format format, uint64_t x, uint64_t y) {
-    if (format.bits < 64)
-        return x * y >> format.bits;
-#ifdef __CUDA_ARCH__
-    return format.is_signed ? (uint64_t)__mul64hi((int64_t)x, (int64_t)y) : __umul64hi(x, y);
-#else
-    return (uint64_t)(format.is_signed ? (__uint128_t)((__int128_t)(int64_t)x * (int64_t)y) >> 64
-                                       : (__uint128_t)x * y >> 64);
-#endif
+    return format.bits < 64 ? x * y >> format.bits : cube__mul_hi_64(format.is_signed, x, y);
 }
 
 /* Whether the exact result of a 64-bit operation differs from `wrapped`. */
@@ -84,60 +77,6 @@ CUBE__INLINE uint64_t cube__saturate(int operation, cube__format format, uint64_
            : (int64_t)result < (int64_t)lowest ? lowest
                                                : result;
 }
-
-/* These take the bits with zeros above them. */
-#ifdef __CUDA_ARCH__
-CUBE__INLINE uint32_t cube__popcount(uint32_t bits, uint64_t x) {
-    return bits <= 32 ? __popc((uint32_t)x) : __popcll(x);
-}
-
-CUBE__INLINE uint32_t cube__clz(uint32_t bits, uint64_t x) {
-    return bits <= 32 ? __clz((int)x) - (32 - bits) : __clzll((long long)x);
-}
-
-CUBE__INLINE uint64_t cube__bit_reverse(uint32_t bits, uint64_t x) {
-    return bits <= 32 ? __brev((uint32_t)x) >> (32 - bits) : __brevll(x);
-}
-
-CUBE__INLINE uint32_t cube__ctz(uint32_t bits, uint64_t x) {
-    return cube__clz(bits, cube__bit_reverse(bits, x));
-}
-
-CUBE__INLINE uint32_t cube__dot4(bool a_signed, bool b_signed, uint32_t a, uint32_t b,
-                                 uint32_t sum) {
-    if (a_signed == b_signed)
-        return a_signed ? (uint32_t)__dp4a((int)a, (int)b, (int)sum) : __dp4a(a, b, sum);
-    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
-    return sum;
-}
-#else
-CUBE__INLINE uint32_t cube__popcount(uint32_t bits, uint64_t x) {
-    return (uint32_t)(bits <= 32 ? __builtin_popcount((uint32_t)x) : __builtin_popcountll(x));
-}
-
-CUBE__INLINE uint32_t cube__clz(uint32_t bits, uint64_t x) {
-    return x ? (uint32_t)__builtin_clzll(x) - (64 - bits) : bits;
-}
-
-CUBE__INLINE uint64_t cube__bit_reverse(uint32_t bits, uint64_t x) {
-    x = (x & 0x5555555555555555U) << 1 | (x >> 1 & 0x5555555555555555U);
-    x = (x & 0x3333333333333333U) << 2 | (x >> 2 & 0x3333333333333333U);
-    x = (x & 0x0f0f0f0f0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0fU);
-    return __builtin_bswap64(x) >> (64 - bits);
-}
-
-CUBE__INLINE uint32_t cube__ctz(uint32_t bits, uint64_t x) {
-    return x ? (uint32_t)__builtin_ctzll(x) : bits;
-}
-
-CUBE__INLINE uint32_t cube__dot4(bool a_signed, bool b_signed, uint32_t a, uint32_t b,
-                                 uint32_t sum) {
-    for (int shift = 0; shift < 32; shift += 8)
-        sum += (uint32_t)((a_signed ? (int8_t)(a >> shift) : (uint8_t)(a >> shift)) *
-                          (b_signed ? (int8_t)(b >> shift) : (uint8_t)(b >> shift)));
-    return sum;
-}
-#endif
 
 #define CUBE__DOT4(a_signed, b_signed, a, b, sum) \
     CUBE__VALUE(({ \

@@ -19,26 +19,6 @@
 #define CUBE__F32(function, ...) CUBE__CALL_FOR(cube__##function, f32, __VA_ARGS__)
 #define CUBE__F64(function, ...) CUBE__CALL_FOR(cube__##function, f64, __VA_ARGS__)
 
-/* --use_fast_math swaps some of CUDA's functions for rough ones, so those are named in libdevice.
- */
-#ifdef __CUDA_ARCH__
-#define CUBE__DECLARE_EXACT(c, index, function) extern "C" __device__ float __nv_##function(float);
-CUBE__EACH(CUBE__DECLARE_EXACT, ~, expf, logf, log2f, log10f, sinf, cosf, tanf, tanhf)
-extern "C" __device__ float __nv_powf(float, float);
-#define CUBE__EXACT_expf ~, __nv_expf
-#define CUBE__EXACT_logf ~, __nv_logf
-#define CUBE__EXACT_log2f ~, __nv_log2f
-#define CUBE__EXACT_log10f ~, __nv_log10f
-#define CUBE__EXACT_sinf ~, __nv_sinf
-#define CUBE__EXACT_cosf ~, __nv_cosf
-#define CUBE__EXACT_tanf ~, __nv_tanf
-#define CUBE__EXACT_tanhf ~, __nv_tanhf
-#define CUBE__EXACT_powf ~, __nv_powf
-#define CUBE__EXACT_sqrtf ~, __fsqrt_rn
-#define CUBE__LIBM(function) CUBE__SECOND(CUBE__EXACT_##function, function)
-#else
-#define CUBE__LIBM(function) __builtin_##function
-#endif
 #define CUBE__FROM_LIBM_1(c, index, function) \
     CUBE__DEFINE_MATH(function, CUBE__X, CUBE__LIBM(function##f)(x), CUBE__LIBM(function)(x))
 #define CUBE__FROM_LIBM_2(c, index, function) \
@@ -54,48 +34,7 @@ CUBE__DEFINE_MATH(fma, CUBE__XYZ_OF, CUBE__LIBM(fmaf)(x, y, z), CUBE__LIBM(fma)(
 #define CUBE__DEFINE_FAST_1(function, single) \
     CUBE__DEFINE_MATH(fast_##function, CUBE__X, single, CUBE__F64(function, x))
 
-#ifdef __CUDA_ARCH__
-
-CUBE__EACH(CUBE__FROM_LIBM_1, ~, exp, log, tanh, erf, rsqrt)
-
-#define CUBE__FROM_INSTRUCTION(function, instruction) \
-    CUBE__INLINE float cube__approximate_##function(float x) { \
-        asm(instruction " %0, %0;" : "+f"(x)); \
-        return x; \
-    } \
-    CUBE__DEFINE_FAST_1(function, cube__approximate_##function(x))
-CUBE__FROM_INSTRUCTION(exp2, "ex2.approx.ftz.f32")
-CUBE__FROM_INSTRUCTION(log2, "lg2.approx.ftz.f32")
-CUBE__FROM_INSTRUCTION(sin, "sin.approx.ftz.f32")
-CUBE__FROM_INSTRUCTION(cos, "cos.approx.ftz.f32")
-CUBE__FROM_INSTRUCTION(tanh, "tanh.approx.f32")
-CUBE__FROM_INSTRUCTION(sqrt, "sqrt.approx.ftz.f32")
-CUBE__FROM_INSTRUCTION(rsqrt, "rsqrt.approx.ftz.f32")
-CUBE__DEFINE_FAST_1(exp, cube__approximate_exp2(x * 1.44269504F))
-CUBE__DEFINE_FAST_1(log, cube__approximate_log2(x) * 0.693147181F)
-CUBE__DEFINE_MATH(fast_div, CUBE__XY, __fdividef(x, y), x / y)
-CUBE__DEFINE_MATH(fast_pow, CUBE__XY, __powf(x, y), pow(x, y))
-
-#else
-
-#include "../target/cpu/math.h"
-
-#define CUBE__FROM_CPU_MATH(c, index, function) \
-    CUBE__DEFINE_MATH(function, CUBE__X, cube__vector_##function##_f32(x), \
-                      cube__vector_##function##_f64(x))
-CUBE__EACH(CUBE__FROM_CPU_MATH, ~, exp, log, tanh, erf)
-CUBE__DEFINE_MATH(rsqrt, CUBE__X, 1 / __builtin_sqrtf(x), 1 / __builtin_sqrt(x))
-
-#define CUBE__AS_ACCURATE(c, index, function) CUBE__DEFINE_FAST_1(function, CUBE__F32(function, x))
-CUBE__EACH(CUBE__AS_ACCURATE, ~, log, tanh, sin, cos, sqrt, rsqrt)
-CUBE__DEFINE_FAST_1(exp, cube__short_exp(x))
-CUBE__DEFINE_FAST_1(exp2, cube__short_exp(x * 0.693147181F))
-CUBE__DEFINE_FAST_1(log2, cube__vector_log_f32(x) * 1.44269504F)
-CUBE__DEFINE_MATH(fast_div, CUBE__XY, x / y, x / y)
-CUBE__DEFINE_MATH(fast_pow, CUBE__XY, cube__vector_exp_f32(y *cube__vector_log_f32(x)),
-                  __builtin_pow(x, y))
-
-#endif
+#include CUBE__TARGET_MATH
 
 /* Formula 7.1.26 of Abramowitz and Stegun's Handbook of Mathematical Functions. */
 CUBE__INLINE float cube__short_erf(float x) {

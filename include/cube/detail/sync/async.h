@@ -12,11 +12,7 @@ CUBE__LATE_ERROR(this_operation_needs_cube_needs_with_its_feature,
     CUBE__MUST_FOLD_AWAY(this_operation_needs_cube_needs_with_its_feature, \
                          "the kernel has cube_needs for this operation")
 
-#ifdef __CUDA_ARCH__
-#include "../target/cuda/async.h"
-#else
-#include "../target/sim/async.h"
-#endif
+#include CUBE__TARGET_ASYNC
 
 /* cube_assert, for the line that called a function. */
 CUBE__INLINE void cube__require(cube__site site, bool condition, const char *text) {

@@ -1,44 +1,97 @@
-/* The primitives that each target supplies. Everything above this layer is the same on all.
+/* Picks the target, and names the header that supplies each part of it. A shared header includes a
+ * part where it has declared the types that the part needs. Nothing else tests the target.
  *
- *   cube__unit_at, cube__cube_at, cube__units_on, cube__cubes_on   positions and sizes on an axis
- *   cube__unit, cube__cube, cube__absolute                         flat positions
- *   cube__fail, cube__fail_bounds                                  record a fault and stop
- *   cube__trace                                                    show the simulator an access
- *   cube__barrier, cube__fence, cube__poll                         waiting and ordering
- *   cube__collect, cube__shuffle, cube__ballot                     values from other units
- *   cube__atomic_read, _write, _swap_if, _native                   atomics on words
- *   CUBE__SHARED_MEMORY, cube__dynamic_shared, cube__swizzled      shared memory */
+ * COMPILER
+ *   CUBE__ON_GPU, CUBE__SIMULATING         0 or 1, for a plain `if`
+ *   CUBE__SPREAD                           whether a tile is spread over units
+ *   CUBE__INLINING                         the attributes of an inlined function
+ *   CUBE__LATE_ERROR                       declares a function whose call stops the build
+ *   CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
+ *   CUBE__LANE_LOOP, _KEEP_LOOP, _UNROLL, _UNROLL_BY   hints before a loop
+ *   CUBE__COPY, CUBE__DISPLACE             memcpy; an address that may leave its object
+ *   CUBE__LANE_STORAGE, CUBE__EVERY_LANE   the inside of a vector in C++
+ * NUMBERS
+ *   cube__widen_f16, _e4m3; cube__encode_f16, _bf16, _e4m3, _e5m2; cube__extreme_f32
+ *   cube__popcount, _clz, _ctz, _bit_reverse           of bits with zeros above them
+ *   cube__mul_hi_64, cube__dot4; CUBE__LIBM, which names an accurate function
+ * MATH
+ *   cube__exp, _log, _tanh, _erf, _rsqrt, and each cube__fast_ but erf
+ * UNIT
+ *   CUBE__TARGET_FEATURES                              the cube_feature bits that this pass has
+ *   cube__unit_at, _cube_at, _units_on, _cubes_on      positions and sizes on an axis
+ *   cube__unit, _units, _cube, _absolute               flat positions
+ *   cube__in_kernel, _fail, _fail_bounds; CUBE__PRINT, CUBE__TRAP
+ *   cube__barrier, _fence, _poll                       waiting and ordering
+ *   cube__collect, _shuffle, _ballot                   values from other units
+ *   cube__atomic_read, _write, _swap_if, _native       atomics on words
+ *   CUBE__SHARED_MEMORY, CUBE__SCRATCH_OF; cube__dynamic_shared, _aligned_dynamic_shared
+ *   cube__shared_offset, _swizzled, _prefetch          addresses
+ *   cube__trace; CUBE__NOTE_IN_ELEMENT, _IN_ELEMENT    what the simulator is shown
+ * VECTOR_ACCESS
+ *   cube__load_run, _begin_store, _end_store, _get_lane, _set_lane, _widen_run, _narrow_run
+ * ASYNC
+ *   cube__cluster_pos, _cluster_dim, _cluster_sync, _remote                   clusters
+ *   cube__set_barrier, _publish_barriers, _arrive, _arrive_expecting, _arrive_in, _wait, _named
+ *   cube__copy_async, _bulk_load, _bulk_store, _prepare_bulk, _fence_async    cp.async and TMA
+ *   cube__commit, CUBE__DRAIN_QUEUE; cube__wait_for_earlier, _let_next_start
+ * WGMMA
+ *   CUBE__START_PRODUCT, _DRAIN_PRODUCTS, _PIN, _PACKS_PAIRS, _SET_REGISTERS
+ *   cube__group_pos, _commit_products, _require_settled, _store_matrices, _store_pair
+ * TILE_ACCESS
+ *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
+ * TILE_MATMUL
+ *   CUBE__PRODUCT_OF_TILES, CUBE__PRODUCT_OF_VIEWS
+ * HOST_ENTRY, GPU_ENTRY
+ *   CUBE__HOST_ENTRIES, CUBE__HOST_TABLE; CUBE__GPU_ENTRY, CUBE__GPU_FINDER, CUBE__ANNOUNCE
+ * EXPORT
+ *   The entries that `cube export` puts in their place */
 #ifndef CUBE_DETAIL_TARGET_TARGET_H
 #define CUBE_DETAIL_TARGET_TARGET_H
 
-#include "../abi/async.h"
-#include "../number/combine.h"
-
-/* What a view knows about where it came from. It is constant after inlining, and folds away. */
-typedef struct cube__origin {
-    const char *name;
-    uint32_t flags; /* CUBE__UNCHECKED, CUBE__DENY_CHECKS, CUBE__TILED and those below */
-} cube__origin;
-
-/* These are a view's alone, so a kernel's flags may have the same bits. CUBE__REMOTE is the shared
- * memory of another cube. */
-enum { CUBE__IN_SHARED = 4, CUBE__SWIZZLED = 256, CUBE__REMOTE = 512 };
-
-CUBE__INLINE cube__site cube__site_at(const char *file, uint32_t line) {
-    const cube__site site = {file, line};
-    return site;
-}
-#define CUBE__HERE cube__site_at(__FILE__, __LINE__)
-
 #ifdef __CUDA_ARCH__
-#include "cuda/unit.h"
-
-#include "cuda/collective.h"
-#include "cuda/memory.h"
+#define CUBE__TARGET_COMPILER "../target/cuda/compiler.h"
+#define CUBE__TARGET_NUMBERS "../target/cuda/numbers.h"
+#define CUBE__TARGET_MATH "../target/cuda/math.h"
+#define CUBE__TARGET_UNIT "../target/cuda/unit.h"
+#define CUBE__TARGET_VECTOR_ACCESS "../target/cuda/vector_access.h"
+#define CUBE__TARGET_ASYNC "../target/cuda/async.h"
+#define CUBE__TARGET_WGMMA "../target/cuda/wgmma.h"
+#define CUBE__TARGET_TILE_ACCESS "../target/cuda/accumulator_access.h"
+#define CUBE__TARGET_TILE_MATMUL "../target/cuda/tile_matmul.h"
+#define CUBE__TARGET_HOST_ENTRY "../target/cuda/entry.h"
 #else
-#include "cpu/unit.h"
+#define CUBE__TARGET_NUMBERS "../target/cpu/numbers.h"
+#define CUBE__TARGET_MATH "../target/cpu/math.h"
+#define CUBE__TARGET_VECTOR_ACCESS "../target/cpu/vector_access.h"
+#define CUBE__TARGET_ASYNC "../target/sim/async.h"
+#define CUBE__TARGET_WGMMA "../target/sim/wgmma.h"
+#define CUBE__TARGET_TILE_ACCESS "../target/cpu/tile_access.h"
+#ifdef CUBE_SIM
+#define CUBE__TARGET_COMPILER "../target/sim/compiler.h"
+#define CUBE__TARGET_UNIT "../target/sim/unit.h"
+#define CUBE__TARGET_TILE_MATMUL "../tile/plain_matmul.h"
+#define CUBE__TARGET_HOST_ENTRY "../target/sim/entry.h"
+#else
+#define CUBE__TARGET_COMPILER "../target/cpu/compiler.h"
+#define CUBE__TARGET_UNIT "../target/cpu/unit.h"
+#define CUBE__TARGET_TILE_MATMUL "../target/cpu/tile_matmul.h"
+#define CUBE__TARGET_HOST_ENTRY "../target/cpu/entry.h"
+#endif
+#endif
 
-#include "cpu/memory.h"
+/* nvcc's two passes must agree on these. */
+#ifdef __CUDACC__
+#define CUBE__TARGET_GPU_ENTRY "../target/cuda/entry.h"
+#else
+#define CUBE__TARGET_GPU_ENTRY "../target/cpu/no_gpu_entry.h"
+#endif
+#define CUBE__TARGET_EXPORT "../target/cuda/export.h"
+
+/* As C aligns its own vectors, so that a struct that holds one is the same in C++. */
+#ifdef __x86_64__
+#define CUBE__VECTOR_ALIGNMENT(bytes) (bytes)
+#else
+#define CUBE__VECTOR_ALIGNMENT(bytes) ((bytes) < 16 ? (bytes) : 16)
 #endif
 
 #endif

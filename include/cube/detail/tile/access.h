@@ -28,14 +28,9 @@ CUBE__INLINE uint32_t cube__within(int64_t value, uint32_t limit) {
     return value < 0 ? 0 : value < limit ? (uint32_t)value : limit;
 }
 
-/* An address that may lie outside the view. Through an integer, nvcc would forget that it is
- * global. */
+/* An address that may lie outside the view. */
 CUBE__INLINE char *cube__displaced(const void *address, size_t bytes) {
-#ifdef __CUDA_ARCH__
-    return (char *)address + bytes;
-#else
-    return (char *)((uintptr_t)address + bytes); // NOLINT(performance-no-int-to-ptr)
-#endif
+    return CUBE__DISPLACE(address, bytes); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* An offset wraps round, so that a negative one is huge. */
@@ -89,11 +84,7 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
     return piece;
 }
 
-#ifdef __CUDA_ARCH__
-#include "../target/cuda/accumulator_access.h"
-#else
-#include "../target/cpu/tile_access.h"
-#endif
+#include CUBE__TARGET_TILE_ACCESS
 
 /* Declares `cube__under`, and the types `cube__Element` and `cube__Lane`. */
 #define CUBE__BEGIN_PATCH(tile, view, ...) \

@@ -5,39 +5,23 @@
 #define CUBE_DETAIL_TILE_LEADER_H
 
 #include "../kernel/attributes.h"
-#include "../target/target.h"
-
-/* Whether a tile is spread over units. */
-#if defined __CUDA_ARCH__ || defined CUBE_SIM
-#define CUBE__SPREAD 1
-#else
-#define CUBE__SPREAD 0
-#endif
+#include "../kernel/unit.h"
 
 /* The expression of cube_tile_map hides this, since its accesses are made for each element. */
 enum { cube__per_element = 0 };
 #define CUBE__IS_ONCE(flags) (CUBE__SPREAD && !cube__per_element && (flags)&CUBE__TILED)
-
-/* A helper cannot see that, so the simulator keeps track, and reports one that takes itself as
- * once. */
-#if CUBE__SIMULATING
-#define CUBE__NOTE_IN_ELEMENT(inside) cube__here.in_element = (inside)
-#else
-#define CUBE__NOTE_IN_ELEMENT(inside) (void)0
-#endif
 
 CUBE__INLINE void cube__tile_barrier(cube__site site) {
     if (CUBE__SPREAD)
         cube__barrier(site, cube__units_on(0) > CUBE__PLANE);
 }
 
-/* Whether this unit makes the access. */
+/* Whether this unit makes the access. A helper cannot see cube__per_element, so the simulator keeps
+ * track, and reports one that takes itself as once. */
 CUBE__INLINE bool cube__begin_once(cube__site site, bool once) {
-#if CUBE__SIMULATING
-    if (once && cube__here.in_element)
+    if (once && CUBE__IN_ELEMENT)
         cube__fail(CUBE_FAULT_ASSERT, site,
                    "a helper that writes for each element takes a cube_per_element view", 0, 0, 0);
-#endif
     if (once)
         cube__tile_barrier(site);
     return !once || cube__unit() == 0;

@@ -5,31 +5,6 @@
 
 #include "layout.h"
 
-#define CUBE__SCRATCH_GRAIN 256
-#define CUBE__PRODUCT_BYTES 40960
-
-#ifdef __CUDA_ARCH__
-template <size_t grains> CUBE__INLINE void *cube__scratch_of(void) {
-    if constexpr (grains > 0) {
-        __shared__ __align__(grains * CUBE__SCRATCH_GRAIN == CUBE__PRODUCT_BYTES
-                                 ? 128
-                                 : 16) unsigned char memory[grains * CUBE__SCRATCH_GRAIN];
-        return memory;
-    } else {
-        return NULL;
-    }
-}
-#define CUBE__SCRATCH_OF(grains) cube__scratch_of<(grains)>()
-#else
-CUBE__INLINE void *cube__scratch_of(cube__site site, size_t grains) {
-    static char keys[CUBE__STATIC_SHARED_BYTES / CUBE__SCRATCH_GRAIN + 1];
-    return CUBE__SPREAD && grains
-               ? cube__static_shared(site, "tile", &keys[grains], grains * CUBE__SCRATCH_GRAIN)
-               : NULL;
-}
-#define CUBE__SCRATCH_OF(grains) cube__scratch_of(CUBE__HERE, grains)
-#endif
-
 /* Products take most of shared memory. So an operation on an accumulator, which has `blocks`, uses
  * theirs unless it needs little. */
 #define CUBE__SCRATCH_BYTES(blocks, bytes) \

@@ -1,6 +1,4 @@
-/* Products of tiles. The CPU's are libcube's work. Elsewhere the factors pass through scratch, a
- * slice of the depth at a time: by cuda/tile_matmul.h if it can, else in the plain way that is
- * here. */
+/* Matmuls of tiles: the accumulator's layout, and the checks that all targets share. */
 #ifndef CUBE_DETAIL_TILE_MATMUL_H
 #define CUBE_DETAIL_TILE_MATMUL_H
 
@@ -81,8 +79,8 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
         CUBE__REQUIRE_SHAPE(CUBE__EXTENT(b, 1) == cube__depth, CUBE__SHAPE_OF(a), \
                             CUBE__SHAPE_OF(b)) \
         CUBE__REQUIRE_EXTENTS(sums, 2, 1, CUBE__EXTENT(a, 1), CUBE__EXTENT(b, 2)) \
-        CUBE__CHECK(CUBE__ARCH || ((const void *)&(sums) != (const void *)&(a) && \
-                                   (const void *)&(sums) != (const void *)&(b)), \
+        CUBE__CHECK(CUBE__ON_GPU || ((const void *)&(sums) != (const void *)&(a) && \
+                                     (const void *)&(sums) != (const void *)&(b)), \
                     "a product's sums are not one of its operands"); \
         CUBE__BIND_LAYOUT(cube__a_layout, a); \
         CUBE__BIND_LAYOUT(cube__b_layout, b); \
@@ -111,104 +109,6 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
         view.data, sizeof(cube__Element), view##_at, view.shape, view.strides, CUBE__RANK(view), \
         CUBE__RANK(view) - from_end, lines, cube__deepest)
 
-#if !CUBE__SPREAD
-
-#define CUBE__MULTIPLY_IN_LIBRARY(sums, stored) \
-    const cube__multiplication cube__work = { \
-        (sums).cube__lanes, cube__rows, cube__columns, cube__depth, cube__a, cube__b, stored, \
-        cube__rounded}; \
-    cube__cpu_multiply(cube__here.runtime, &cube__work);
-
-#define CUBE__PRODUCT_OF_VIEWS(sums) CUBE__MULTIPLY_IN_LIBRARY(sums, cube__given)
-#define CUBE__PRODUCT_OF_TILES(sums, a, b) \
-    const cube__factor cube__a = { \
-        (const char *)(a).cube__lanes, cube__depth, 1, 0, cube__rows, 0, cube__depth}; \
-    const cube__factor cube__b = { \
-        (const char *)(b).cube__lanes, 1, cube__columns, 0, cube__columns, 0, cube__depth}; \
-    CUBE__MULTIPLY_IN_LIBRARY(sums, CUBE__BUILT_IN(CUBE__TILE_LANE(a)))
-
-#else
-
-#if CUBE__ARCH >= 800
-#include "../target/cuda/tile_matmul.h"
-#else
-#define CUBE__TRY_TILES(sums, a, b) enum { cube__tuned = 0 }
-#define CUBE__TRY_VIEWS(sums) enum { cube__tuned = 0 }
-#endif
-
-/* Scratch holds a row for each k of a slice: a's lines, and then b's. `staging` writes the
- * `cube__count` rows from `cube__from` on. The simulator sees the reads for a unit's first element
- * alone, which is enough to check the barriers. */
-#define CUBE__MULTIPLY_PLAINLY(sums, first_try, staging) \
-    typedef CUBE__PICK_TYPE(cube_is_integer(cube__Sum), uint32_t, cube__Sum) cube__Wrapping; \
-    enum { cube__pitch = (cube__rows + cube__columns) | 1 }; \
-    enum { cube__slice = CUBE__PRODUCT_BYTES / sizeof(cube__Sum) / cube__pitch }; \
-    CUBE__BIND_SCRATCH(cube__Sum, 0, CUBE__PRODUCT_BYTES / sizeof(cube__Sum)); \
-    first_try; \
-    if (cube__tuned > 0) \
-        break; \
-    for (size_t cube__from = 0; cube__from < cube__depth; cube__from += cube__slice) { \
-        const uint32_t cube__count = \
-            (uint32_t)cube__count_before(cube__depth, cube__from, cube__slice); \
-        cube__tile_barrier(CUBE__HERE); \
-        staging; \
-        cube__tile_barrier(CUBE__HERE); \
-        for (uint32_t cube__k = 0; cube__k < cube__count; cube__k++) { \
-            const cube__Sum *const cube__lines = cube__scratch + cube__k * cube__pitch; \
-            CUBE__EACH_ELEMENT(cube__summed, \
-                               (sums).cube__lanes[cube__held] = \
-                                   (cube__Sum)((cube__Wrapping)(sums).cube__lanes[cube__held] + \
-                                               CUBE__STAGED(cube__spot_now.at[1]) * \
-                                                   CUBE__STAGED(cube__rows + cube__column))) \
-        } \
-    }
-#define CUBE__STAGED(line) \
-    (cube__Wrapping)(cube__held ? cube__lines[line] \
-                                : CUBE__IN_SCRATCH(CUBE__HERE, CUBE__READ, cube__lines + (line)))
-
-#define CUBE__STAGE(k, line, dtype, value) \
-    CUBE__IN_SCRATCH(CUBE__HERE, CUBE__WRITE, cube__scratch + (k)*cube__pitch + (line)) = \
-        CUBE__SAME(cube__Sum, float) ? (cube__Sum)cube__round_to(dtype, (float)(value)) \
-                                     : (cube__Sum)(value)
-
-#define CUBE__STAGE_TILE(tile, layout, k, line) \
-    CUBE__EACH_ELEMENT(layout, if (cube__spot_now.owned && k - cube__from < cube__count) \
-                                   CUBE__STAGE(k - cube__from, line, cube__rounded, \
-                                               (tile).cube__lanes[cube__held]))
-
-#define CUBE__STAGE_VIEW(factor, view, lines, first_line) \
-    for (uint32_t cube__i = cube__unit_at(0); cube__i < lines * cube__count; \
-         cube__i += cube__summed.units) { \
-        const bool cube__deep = factor.depth_stride == 1; \
-        const uint32_t cube__line = cube__deep ? cube__i / cube__count : cube__i % lines; \
-        const uint32_t cube__k = cube__deep ? cube__i % cube__count : cube__i / lines; \
-        const size_t cube__along = cube__from + cube__k; \
-        cube_compute(cube__Element) cube__widened = 0; \
-        if (cube__line >= factor.low && cube__line < factor.high && cube__along >= factor.begin && \
-            cube__along < factor.end) { \
-            const cube__Element *const cube__one = (const cube__Element *)cube__displaced( \
-                factor.first, \
-                (cube__line * factor.line_stride + cube__along * factor.depth_stride) * \
-                    sizeof(cube__Element)); \
-            cube__trace(CUBE__HERE, view.origin, CUBE__READ, cube__one, sizeof *cube__one, 1); \
-            const cube__Element cube__stored = *cube__one; \
-            cube__widened = CUBE__WIDEN(cube__stored); \
-        } \
-        CUBE__STAGE(cube__k, first_line + cube__line, \
-                    (int)cube__rounded == CUBE__TF32 ? (int)CUBE__TF32 : (int)CUBE_F32, \
-                    cube__widened); \
-    }
-
-#define CUBE__PRODUCT_OF_TILES(sums, a, b) \
-    CUBE__MULTIPLY_PLAINLY( \
-        sums, CUBE__TRY_TILES(sums, a, b), \
-        CUBE__STAGE_TILE(a, cube__a_layout, cube__column, cube__spot_now.at[1]) \
-            CUBE__STAGE_TILE(b, cube__b_layout, cube__spot_now.at[1], cube__rows + cube__column))
-#define CUBE__PRODUCT_OF_VIEWS(sums) \
-    CUBE__MULTIPLY_PLAINLY(sums, CUBE__TRY_VIEWS(sums), \
-                           CUBE__STAGE_VIEW(cube__a, cube__a_view, cube__rows, 0) \
-                               CUBE__STAGE_VIEW(cube__b, cube__b_view, cube__columns, cube__rows))
-
-#endif
+#include CUBE__TARGET_TILE_MATMUL
 
 #endif

@@ -32,11 +32,7 @@ CUBE__INLINE uint32_t *cube__operand_word(cube__origin origin, const void *data,
     return (uint32_t *)cube__swizzled(origin, (const char *)data + offset);
 }
 
-#ifdef __CUDA_ARCH__
-#include "../target/cuda/wgmma.h"
-#else
-#include "../target/sim/wgmma.h"
-#endif
+#include CUBE__TARGET_WGMMA
 
 #define CUBE__MOVE_REGISTERS(count, takes) \
     __extension__({ \

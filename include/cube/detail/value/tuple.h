@@ -244,4 +244,7 @@ CUBE__LATE_ERROR(cube_contains_requires_scalar_operands, "cube_contains requires
         cube__found = CUBE__SAME_VALUE(cube__sought, cube__candidate); \
     }
 
+/* What a launch compares to tell one type of value from another. */
+#define CUBE__LAYOUT(x) CUBE__TRAIT(x, kinds), CUBE__TRAIT(x, shape)
+
 #endif

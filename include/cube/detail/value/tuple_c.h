@@ -146,7 +146,7 @@ typedef union cube__no_tuple {
 /* Only an integer constant expression makes a null pointer constant. */
 #define CUBE__IS_INTEGER_CONSTANT(bound, x) \
     _Generic(1 ? (void *)(0L * (long)__builtin_choose_expr(cube_is_integer(bound), x, \
-                                                           sizeof(bound) + cube__here.unit)) \
+                                                           sizeof(bound) + cube__unit())) \
                : (int *)0, \
              int * : 1, default : 0)
 #define CUBE__INDEX_OR_ZERO(known, bound, x) __builtin_choose_expr(known, x, 0)

@@ -2,7 +2,7 @@
 #ifndef CUBE_DETAIL_VIEW_TYPE_H
 #define CUBE_DETAIL_VIEW_TYPE_H
 
-#include "../target/target.h"
+#include "../kernel/unit.h"
 
 #define CUBE__VIEW_FIELDS(Element, rank) \
     Element *data; \

@@ -57,10 +57,6 @@ CUBE__INLINE void cube__check_run(cube__run run, cube_fault_kind kind) {
     cube__fail_bounds(kind, run.site, run.origin, run.axis, index, figure);
 }
 
-#ifdef __CUDA_ARCH__
-#include "../target/cuda/vector_access.h"
-#else
-#include "../target/cpu/vector_access.h"
-#endif
+#include CUBE__TARGET_VECTOR_ACCESS
 
 #endif

@@ -103,4 +103,12 @@ CUBE__INLINE bool cube__atomic_native(cube__origin origin, int operation, int dt
     return true;
 }
 
+CUBE__INLINE void *cube__scratch_of(cube__site site, size_t grains) {
+    static char keys[CUBE__STATIC_SHARED_BYTES / CUBE__SCRATCH_GRAIN + 1];
+    return CUBE__SPREAD && grains
+               ? cube__static_shared(site, "tile", &keys[grains], grains * CUBE__SCRATCH_GRAIN)
+               : NULL;
+}
+#define CUBE__SCRATCH_OF(grains) cube__scratch_of(CUBE__HERE, grains)
+
 #endif

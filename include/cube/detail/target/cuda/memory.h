@@ -155,4 +155,16 @@ CUBE__INLINE bool cube__atomic_native(cube__origin, int operation, int dtype, si
     return true;
 }
 
+template <size_t grains> CUBE__INLINE void *cube__scratch_of(void) {
+    if constexpr (grains > 0) {
+        __shared__ __align__(grains * CUBE__SCRATCH_GRAIN == CUBE__PRODUCT_BYTES
+                                 ? 128
+                                 : 16) unsigned char memory[grains * CUBE__SCRATCH_GRAIN];
+        return memory;
+    } else {
+        return NULL;
+    }
+}
+#define CUBE__SCRATCH_OF(grains) cube__scratch_of<(grains)>()
+
 #endif

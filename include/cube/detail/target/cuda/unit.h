@@ -82,7 +82,7 @@ CUBE__INLINE void cube__copy_text(char *to, uint32_t size, const char *from) {
 
 /* Of all the units that get here before the host clears the state, the first writes the report. */
 static __device__ __noinline__ CUBE__UNUSED void
-cube__record(cube__gpu_state *state, const cube_kernel *kernel, uint32_t kind_and_axis,
+cube__record(cube__gpu_state *state, const struct cube_kernel *kernel, uint32_t kind_and_axis,
              const char *file, uint32_t line, const char *name, uint64_t index, uint64_t extent) {
     const uint64_t mark = cube__launch_mark();
     if (*(volatile uint64_t *)&state->stopped == mark ||
@@ -125,7 +125,7 @@ CUBE__INLINE __attribute__((noreturn)) void cube__exit(void) {
 CUBE__INLINE void cube__place_report(bool for_hopper) {
     uint32_t never, kind_and_axis, line;
     const char *file, *name;
-    const cube_kernel *kernel;
+    const struct cube_kernel *kernel;
     uint64_t index, extent;
     asm volatile(".reg .pred cube_for_hopper; .reg .b32 cube_word<2>; .reg .b64 cube_long<4>;\n"
                  "setp.ne.u32 cube_for_hopper, %1, 0; mov.b32 %0, 0;"
@@ -159,7 +159,7 @@ CUBE__INLINE void cube__jump_to_report(uint32_t kind_and_axis, cube__site site, 
 CUBE__INLINE __attribute__((noreturn)) void cube__fail(cube_fault_kind kind, cube__site site,
                                                        const char *name, uint32_t axis,
                                                        uint64_t index, uint64_t extent) {
-    const cube_kernel *kernel;
+    const struct cube_kernel *kernel;
     cube__jump_to_report(kind | axis << 8, site, name, index, extent);
     asm volatile("mov.b64 %0, cube_running_kernel;" : "=l"(kernel));
     cube__record(cube__state(), kernel, kind | axis << 8, site.file, site.line, name, index,
@@ -191,6 +191,9 @@ CUBE__INLINE void cube__barrier(cube__site, bool whole_cube) {
         __syncwarp();
 }
 
+#define CUBE__NOTE_IN_ELEMENT(inside) (void)0
+#define CUBE__IN_ELEMENT false
+
 #define CUBE__PRINT printf
 #define CUBE__TRAP __trap
 
@@ -203,5 +206,8 @@ CUBE__INLINE void cube__barrier(cube__site, bool whole_cube) {
 #else
 #define CUBE__HOPPER_FEATURE 0
 #endif
+
+#include "collective.h"
+#include "memory.h"
 
 #endif

@@ -3,22 +3,6 @@
 #ifndef CUBE_DETAIL_TARGET_SIM_ASYNC_H
 #define CUBE_DETAIL_TARGET_SIM_ASYNC_H
 
-#if CUBE__SIMULATING
-#define CUBE__IN_SIM(function, ...) \
-    do { \
-        cube__place *const cube__mine = (cube__place *)cube__here.runtime; \
-        function(cube__mine __VA_OPT__(, ) __VA_ARGS__); \
-        cube__here = *cube__mine; \
-    } while (0)
-#else
-#define CUBE__IN_SIM(function, ...) \
-    do { \
-        if (0) \
-            function(NULL __VA_OPT__(, ) __VA_ARGS__); \
-        CUBE__LACKS(); \
-    } while (0)
-#endif
-
 CUBE__INLINE uint32_t cube__cluster_pos(void) {
     return CUBE__SIMULATING ? cube__sim_cluster_pos(cube__here.runtime) : 0;
 }

@@ -1,6 +1,6 @@
 /* Boxing: each launch argument becomes one cube_argument, whatever its type. */
-#ifndef CUBE_DETAIL_KERNEL_ARGUMENT_H
-#define CUBE_DETAIL_KERNEL_ARGUMENT_H
+#ifndef CUBE_DETAIL_ABI_ARGUMENT_H
+#define CUBE_DETAIL_ABI_ARGUMENT_H
 
 #include "../../tensor.h"
 #include "../base/spelling.h"
@@ -88,7 +88,6 @@ CUBE__HOST_INLINE void cube__box_again(cube_argument *box, cube_argument boxed) 
     }
 CUBE__NARROW(CUBE__DEFINE_NARROW_BOX, ~)
 
-#define CUBE__LAYOUT(x) CUBE__TRAIT(x, kinds), CUBE__TRAIT(x, shape)
 #define CUBE__BY_VALUE_OF(...) \
     CUBE__VALUE(({ \
         const CUBE__LET cube__boxed = (__VA_ARGS__); \

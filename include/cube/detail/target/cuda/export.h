@@ -1,7 +1,7 @@
 /* How `cube export` builds a kernel file, twice. With CUBE__EXPORT as 1 it is a library that lists
  * its descriptors, and has no code. With 2 it has the bodies, and the command adds entry points. */
-#ifndef CUBE_DETAIL_KERNEL_EXPORT_H
-#define CUBE_DETAIL_KERNEL_EXPORT_H
+#ifndef CUBE_DETAIL_TARGET_CUDA_EXPORT_H
+#define CUBE_DETAIL_TARGET_CUDA_EXPORT_H
 
 #undef CUBE__ANNOUNCE
 #undef CUBE__GPU_ENTRY
@@ -16,7 +16,7 @@
 #if CUBE__EXPORT == 1
 /* It ends with a null pointer. */
 CUBE__BEGIN_C
-CUBE__API const cube_kernel *cube__exported[CUBE__MAX_EXPORTED + 1];
+CUBE__API const struct cube_kernel *cube__exported[CUBE__MAX_EXPORTED + 1];
 CUBE__END_C
 
 #define CUBE__ANNOUNCE(id) \

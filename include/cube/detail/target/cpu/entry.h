@@ -1,91 +1,6 @@
-/* A kernel's entry points: one for the GPU, and one loop over units for each level of SIMD. */
-#ifndef CUBE_DETAIL_KERNEL_ENTRY_H
-#define CUBE_DETAIL_KERNEL_ENTRY_H
-
-#include "../target/target.h"
-
-#ifdef CUBE_SIM
-#define CUBE__BUILD_FLAGS CUBE__SIMULATED
-#else
-#define CUBE__BUILD_FLAGS 0
-#endif
-
-/* Any file with the simulator's flags makes it the default, so a kernel that was compiled without
- * them is refused, and does not pass unchecked on the CPU. */
-#if CUBE__SIMULATING
-__attribute__((constructor)) static void cube__announce_simulator(void) {
-    cube__note_host_kernel(true);
-}
-#endif
-
-/* Tells cube_open before main that the GPU is not the device to pick. */
-#if defined __CUDACC__ && !CUBE__SIMULATING
-#define CUBE__ANNOUNCE(id)
-#else
-#define CUBE__ANNOUNCE(id) \
-    __attribute__((constructor)) static void id##_announce(void) { \
-        cube__note_host_kernel(CUBE__SIMULATING); \
-    }
-#endif
-
-#ifdef __CUDACC__
-
-#ifdef __CUDA_ARCH__
-#define CUBE__GPU_BODY(id) \
-    if (id##_built) { \
-        cube__begin_kernel(block.cube__head, id##_flags &CUBE__DENY_CHECKS); \
-        cube__place_report(id##_needs &CUBE_FEATURE_SM90A); \
-        cube__assume_units(id##_x, id##_y, id##_z); \
-        id##_run(&block); \
-    }
-
-CUBE__INLINE void cube__assume_units(uint32_t x, uint32_t y, uint32_t z) {
-    if (x == 0)
-        return;
-    __builtin_assume(blockDim.x == x && blockDim.y == y && blockDim.z == z);
-    __builtin_assume(threadIdx.x < x && threadIdx.y < y && threadIdx.z < z);
-}
-#else
-#define CUBE__GPU_BODY(id)
-#endif
-
-/* Where the body is not built, an odd launch bound tells the host so. A bound of 0 is none. */
-#define CUBE__GPU_ENTRY(name, id) \
-    static __global__ void __launch_bounds__( \
-        id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), id##_built ? id##_resident : 0) \
-        CUBE__READABLE(gpu_, name)(CUBE__UNUSED const __grid_constant__ id##_arguments block) { \
-        CUBE__GPU_BODY(id) \
-    } \
-    static int id##_find(void **handle) { \
-        return cudaGetKernel((cudaKernel_t *)handle, (const void *)CUBE__READABLE(gpu_, name)); \
-    }
-#define CUBE__GPU_FINDER(id) id##_find
-
-#else
-
-#define CUBE__GPU_ENTRY(name, id)
-#define CUBE__GPU_FINDER(id) NULL
-
-#endif
-
-#ifdef __CUDA_ARCH__
-
-#define CUBE__HOST_ENTRIES(id, covers)
-#define CUBE__HOST_TABLE(id) CUBE__ZERO
-
-#elif defined CUBE_SIM
-
-/* One call runs one unit. */
-#define CUBE__HOST_ENTRIES(id, covers) \
-    static void id##_baseline(const void *cube__packed, const cube__place *cube__first) { \
-        cube__here = *cube__first; \
-        if (id##_built) \
-            id##_run((const id##_arguments *)cube__packed); \
-    }
-#define CUBE__HOST_TABLE(id) \
-    { id##_baseline, NULL, NULL }
-
-#else
+/* A kernel's entry points on the CPU: one loop over units for each level of SIMD. */
+#ifndef CUBE_DETAIL_TARGET_CPU_ENTRY_H
+#define CUBE_DETAIL_TARGET_CPU_ENTRY_H
 
 CUBE__INLINE void cube__next_unit(void) {
     cube__here.unit++;
@@ -165,12 +80,6 @@ CUBE__INLINE void cube__next_unit(void) {
     CUBE__HOST_ENTRY(id, baseline, CUBE__TUNED, CUBE__COVERED_LOOP(id, covers))
 #define CUBE__HOST_TABLE(id) \
     { id##_baseline, NULL, NULL }
-#endif
-
-#endif
-
-#ifdef CUBE__EXPORT
-#include "export.h"
 #endif
 
 #endif

@@ -1,0 +1,31 @@
+/* What a running unit can do on every target: know its place, fail, wait, and share memory. */
+#ifndef CUBE_DETAIL_KERNEL_UNIT_H
+#define CUBE_DETAIL_KERNEL_UNIT_H
+
+#include "../../feature.h"
+#include "../abi/async.h"
+#include "../number/combine.h"
+
+/* What a view knows about where it came from. It is constant after inlining, and folds away. */
+typedef struct cube__origin {
+    const char *name;
+    uint32_t flags; /* CUBE__UNCHECKED, CUBE__DENY_CHECKS, CUBE__TILED and those below */
+} cube__origin;
+
+/* These are a view's alone, so a kernel's flags may have the same bits. CUBE__REMOTE is the shared
+ * memory of another cube. */
+enum { CUBE__IN_SHARED = 4, CUBE__SWIZZLED = 256, CUBE__REMOTE = 512 };
+
+CUBE__INLINE cube__site cube__site_at(const char *file, uint32_t line) {
+    const cube__site site = {file, line};
+    return site;
+}
+#define CUBE__HERE cube__site_at(__FILE__, __LINE__)
+
+/* Scratch is shared memory that the tile operations of one size use in turn. */
+#define CUBE__SCRATCH_GRAIN 256
+#define CUBE__PRODUCT_BYTES 40960
+
+#include CUBE__TARGET_UNIT
+
+#endif

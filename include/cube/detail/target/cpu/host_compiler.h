@@ -1,0 +1,35 @@
+/* What the host's compiler needs, for the CPU and the simulator alike. */
+#ifndef CUBE_DETAIL_TARGET_CPU_HOST_COMPILER_H
+#define CUBE_DETAIL_TARGET_CPU_HOST_COMPILER_H
+
+#define CUBE__ON_GPU 0
+
+#define CUBE__LATE_ERROR(name, message) \
+    CUBE__EXTERN CUBE__ANYWHERE void name(void) __attribute__((error("cube: " message)))
+
+/* The best SIMD code comes from a loop over lanes as it stands. */
+#define CUBE__LANE_LOOP
+#define CUBE__KEEP_LOOP
+
+#if defined __clang__
+/* clang reports a hint that it could not take at the kernel's head, out of the hint's reach. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define CUBE__UNROLL CUBE__PRAGMA(unroll)
+#define CUBE__UNROLL_BY(count) CUBE__PRAGMA(unroll(count))
+#elif defined __CUDACC__
+#define CUBE__UNROLL
+#define CUBE__UNROLL_BY(count)
+#else
+#define CUBE__UNROLL CUBE__PRAGMA(GCC unroll 64)
+#define CUBE__UNROLL_BY(count) CUBE__PRAGMA(GCC unroll(count))
+#endif
+
+#define CUBE__COPY(to, from, bytes) __builtin_memcpy(to, from, bytes)
+#define CUBE__DISPLACE(address, bytes) ((char *)((uintptr_t)(address) + (bytes)))
+
+#define CUBE__LANE_STORAGE(Lane, n) \
+    typedef Lane native __attribute__((vector_size(sizeof(Lane) * n), aligned(sizeof(Lane)))); \
+    native lanes
+#define CUBE__EVERY_LANE(result, whole, each) result.lanes = (whole)
+
+#endif

@@ -1,0 +1,41 @@
+/* A kernel's __global__ function. nvcc's host pass reads this too, and sees no body. */
+#ifndef CUBE_DETAIL_TARGET_CUDA_ENTRY_H
+#define CUBE_DETAIL_TARGET_CUDA_ENTRY_H
+
+#ifdef __CUDA_ARCH__
+#define CUBE__HOST_ENTRIES(id, covers)
+#define CUBE__HOST_TABLE(id) CUBE__ZERO
+
+#define CUBE__GPU_BODY(id) \
+    if (id##_built) { \
+        cube__begin_kernel(block.cube__head, id##_flags &CUBE__DENY_CHECKS); \
+        cube__place_report(id##_needs &CUBE_FEATURE_SM90A); \
+        cube__assume_units(id##_x, id##_y, id##_z); \
+        id##_run(&block); \
+    }
+
+CUBE__INLINE void cube__assume_units(uint32_t x, uint32_t y, uint32_t z) {
+    if (x == 0)
+        return;
+    __builtin_assume(blockDim.x == x && blockDim.y == y && blockDim.z == z);
+    __builtin_assume(threadIdx.x < x && threadIdx.y < y && threadIdx.z < z);
+}
+#else
+#define CUBE__GPU_BODY(id)
+#endif
+
+/* Where the body is not built, an odd launch bound tells the host so. A bound of 0 is none. */
+#define CUBE__GPU_ENTRY(name, id) \
+    static __global__ void __launch_bounds__( \
+        id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), id##_built ? id##_resident : 0) \
+        CUBE__READABLE(gpu_, name)(CUBE__UNUSED const __grid_constant__ id##_arguments block) { \
+        CUBE__GPU_BODY(id) \
+    } \
+    static int id##_find(void **handle) { \
+        return cudaGetKernel((cudaKernel_t *)handle, (const void *)CUBE__READABLE(gpu_, name)); \
+    }
+#define CUBE__GPU_FINDER(id) id##_find
+
+#define CUBE__ANNOUNCE(id)
+
+#endif
