@@ -8,7 +8,7 @@ status=0
 
 # forbid RULE PATTERN GREP_ARGUMENT...
 forbid() {
-    grep -rnE -- "$2" "${@:3}" && echo "^ $1" && status=1
+    grep -rnE -e "$2" "${@:3}" && echo "^ $1" && status=1
 }
 
 shared=(include kernels --exclude-dir=target)
