@@ -23,6 +23,7 @@ include mk/comm.mk
 include mk/install.mk
 include mk/test.mk
 include mk/signature.mk
+include mk/compat.mk
 include mk/lint.mk
 
 .PHONY: all clean
