@@ -85,12 +85,14 @@ static cube_status write_entry(output *to, const cube_kernel *instance, size_t i
 static cube_status write_kernel(output *to, const repeated *promises, const cube_kernel *kernel) {
     const cube_kernel *backwards[MOST_INSTANCES];
     size_t count = 0;
-    TRY(cube__check_descriptor(kernel));
+    TRY(cube__check_version(kernel));
     for (; kernel && count < MOST_INSTANCES; kernel = kernel->previous)
         backwards[count++] = kernel;
     for (size_t index = 0; index < count; index++) {
         const cube_kernel *instance = backwards[count - 1 - index];
         const size_t signatures = is_wanted(to->filters, instance) ? promises->count : 0;
+        if (signatures > 0)
+            TRY(cube__within(instance->name, cube__check_flags(instance)));
         for (size_t i = 0; i < signatures; i++)
             TRY(write_entry(to, instance, index, promises->values[i]));
     }

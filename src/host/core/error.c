@@ -45,15 +45,6 @@ text cube__sizes_text(const size_t *sizes, size_t count) {
     return list;
 }
 
-text cube__dtype_text(uint32_t dtype) {
-    text name = {""};
-    if (dtype > CUBE__STRUCT)
-        cube__append(&name, "a struct of %zu bytes", cube_dtype_size((cube_dtype)dtype));
-    else
-        cube__append(&name, "%s", cube_dtype_name((cube_dtype)dtype));
-    return name;
-}
-
 const char *cube_status_name(cube_status status) {
 #define NAME(status) [status] = #status
     static const char *const names[] = {
@@ -69,24 +60,6 @@ const char *cube_status_name(cube_status status) {
         NAME(CUBE_ERROR_DEVICE_LOST),
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown";
-}
-
-const char *cube_dtype_name(cube_dtype dtype) {
-#define NAME_ROW(name, tag, number, c) [number] = #name,
-    static const char *const names[] = {"unknown", CUBE__ALL_TYPES(NAME_ROW, ~)};
-    if (dtype == CUBE_BOOL)
-        return "bool";
-    if ((size_t)dtype < sizeof names / sizeof *names)
-        return names[dtype];
-    return cube_dtype_size(dtype) ? "struct" : "unknown";
-}
-
-size_t cube_dtype_size(cube_dtype dtype) {
-#define SIZE_ROW(name, tag, number, c) [number] = sizeof(cube_##name),
-    static const unsigned char sizes[] = {0, CUBE__ALL_TYPES(SIZE_ROW, ~)};
-    if ((size_t)dtype < sizeof sizes)
-        return sizes[dtype];
-    return dtype > CUBE__STRUCT && dtype < 2 * CUBE__STRUCT ? (size_t)dtype - CUBE__STRUCT : 0;
 }
 
 const char *cube_version(void) {

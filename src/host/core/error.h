@@ -36,7 +36,4 @@ __attribute__((format(printf, 2, 3))) void cube__append(text *to, const char *fo
 /* "[2, 3]". Sizes of 2^63 and more were negative to begin with, and are shown so. */
 text cube__sizes_text(const size_t *sizes, size_t count);
 
-/* "f32", or "a struct of 18 bytes". */
-text cube__dtype_text(uint32_t dtype);
-
 #endif

@@ -56,7 +56,7 @@ static cube_status pack_integer(const cube_argument *number, cube_dtype dtype, v
         bits = negative ? (uint64_t)(int64_t)real : (uint64_t)real;
     }
     const size_t bytes = cube_dtype_size(dtype);
-    const bool is_signed = dtype <= CUBE_I64;
+    const bool is_signed = cube_traits_of(dtype).kind == CUBE_CLASS_SIGNED;
     const uint64_t highest = dtype == CUBE_BOOL ? 1 : UINT64_MAX >> (64 - 8 * bytes + is_signed);
     if (negative ? !is_signed || ~bits > highest : bits > highest)
         return refuse_number(number, dtype);

@@ -1,4 +1,5 @@
-/* Reading a kernel's descriptor. */
+/* Reading a kernel's descriptor. One of version 1 is shorter than the struct, so none is copied
+ * whole. */
 #ifndef CUBE_HOST_LAUNCH_DESCRIPTOR_H
 #define CUBE_HOST_LAUNCH_DESCRIPTOR_H
 
@@ -8,7 +9,16 @@
 #include "../core/error.h"
 
 /* Whether this libcube can read the descriptor. */
-cube_status cube__check_descriptor(const cube_kernel *kernel);
+cube_status cube__check_version(const cube_kernel *kernel);
+
+/* Whether it knows all that an instance asks for. Instances of one kernel may differ in that. */
+cube_status cube__check_flags(const cube_kernel *instance);
+
+/* "ROWS=128", the separator, "COLUMNS=64"; or the values alone, where they have no names. */
+text cube__constants_text(const cube_kernel *instance, const char *separator);
+
+/* "[ROWS=128, COLUMNS=64]". */
+text cube__config_text(const cube_kernel *instance);
 
 static inline bool cube__has_box(const cube__parameter *parameter) {
     return (parameter->kind == CUBE__INPUT || parameter->kind == CUBE__OUTPUT) &&

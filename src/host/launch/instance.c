@@ -14,7 +14,7 @@ static bool is_view(const cube__parameter *parameter) {
 bool cube__takes_dtype(const cube__parameter *parameter, const cube_tensor *tensor) {
     if (tensor->dtype == parameter->dtype || tensor->cube__private.flags & TENSOR_NONE)
         return true;
-    return parameter->dtype > CUBE__STRUCT &&
+    return cube__is_struct(parameter->dtype) &&
            (cube_dtype_size(tensor->dtype) == cube_dtype_size((cube_dtype)parameter->dtype) ||
             (tensor->dtype == CUBE_U8 && parameter->rank == 0));
 }
@@ -69,10 +69,7 @@ static text types_text(const cube_kernel *instance) {
 }
 
 static text config_text(const cube_kernel *instance) {
-    size_t values[CUBE__MAX_CONSTANTS];
-    memcpy(values, instance->constants, sizeof values);
-    return instance->constant_count ? cube__sizes_text(values, instance->constant_count)
-                                    : (text){""};
+    return instance->constant_count ? cube__config_text(instance) : (text){""};
 }
 
 /* The distinct rows among the instances that get as far as `least`, in the file's order. */
@@ -172,7 +169,7 @@ static cube_status choose(const cube_kernel *kernel, const launch_call *call, fi
             *chosen = instance;
         }
     }
-    return best == enough ? CUBE_OK : explain(kernel, *chosen, best, call);
+    return best == enough ? cube__check_flags(*chosen) : explain(kernel, *chosen, best, call);
 }
 
 cube_status cube__choose_instance(const cube_kernel *kernel, const launch_call *call,

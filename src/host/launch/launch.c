@@ -77,7 +77,7 @@ cube_status cube_launch_boxed(cube_client *client, const cube_kernel *kernel, cu
     if (!kernel || (count > 0 && !arguments))
         return FAIL(CUBE_ERROR_INVALID, "cube_launch: the %s is NULL",
                     kernel ? "list of arguments" : "kernel");
-    TRY(cube__within("cube_launch", cube__check_descriptor(kernel)));
+    TRY(cube__within("cube_launch", cube__check_version(kernel)));
     TRY(cube__lock(client, "cube_launch"));
     const cube_status status = launch_locked(client, kernel, &grid, arguments, count);
     pthread_mutex_unlock(&client->lock);

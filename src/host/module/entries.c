@@ -76,6 +76,7 @@ static cube_status link_entry(cube_module *module, size_t place) {
     entry->runtime.launch = cube__launch_entry;
     entry->specificity = cube__specificity(signature->parameters, signature->parameter_count);
     entry->kernel.version = CUBE__ABI_VERSION;
+    entry->kernel.extension.bytes = sizeof entry->kernel.extension;
     entry->kernel.flags |= CUBE__LOADED;
     entry->kernel.name = signature->name;
     entry->kernel.parameters = entry->parameters;

@@ -61,11 +61,13 @@ static uint64_t read_number(reader *from, size_t bytes) {
     target->name = (__typeof__(target->name))read_number(from, sizeof target->name);
 
 static void read_kernel(reader *from, cube_kernel *target) {
+    target->version = CUBE__ABI_VERSION;
     KERNEL_FIELDS(READ_FIELD)
     const bool sound_cluster =
         (target->cluster[0] | target->cluster[1] | target->cluster[2]) < 2 * CUBE__MAX_CLUSTER &&
         cube__cluster_size(target) - 1 < CUBE__MAX_CLUSTER;
-    if (target->constant_count > CUBE__MAX_CONSTANTS || target->flags & ~(uint32_t)STORED_FLAGS ||
+    if (target->constant_count > CUBE__MAX_CONSTANTS ||
+        target->flags & CUBE__KNOWN_FLAGS & ~(uint32_t)STORED_FLAGS ||
         target->argument_bytes > CUBE__MAX_ARGUMENT_BYTES || !sound_cluster ||
         (target->units[0] | target->units[1] | target->units[2]) >= 2 * MAX_UNITS ||
         !target->units[0] != (!target->units[0] || !target->units[1] || !target->units[2]))
@@ -87,7 +89,7 @@ static bool is_sound(const cube__parameter *parameter, size_t block) {
         if (axis >= 3 || !parameter->details[axis])
             return false;
     return parameter->kind >= CUBE__SCALAR && parameter->kind <= CUBE__PART && size &&
-           (parameter->kind != CUBE__SCALAR || parameter->dtype < CUBE__STRUCT) &&
+           (parameter->kind != CUBE__SCALAR || !cube__is_struct(parameter->dtype)) &&
            (parameter->kind < CUBE__INPUT || parameter->offset % sizeof(size_t) == 0) &&
            parameter->rank <= CUBE_MAX_RANK && parameter->offset + bytes <= block;
 }
@@ -124,6 +126,8 @@ cube_status cube__read_manifest(cube_module *module) {
             return FAIL(CUBE_ERROR_INVALID, "it is damaged: it describes a kernel that it lacks");
         module_entry *entry = &module->entries[place];
         read_kernel(&from, &entry->kernel);
+        if (!from.failed)
+            TRY(cube__check_flags(&entry->kernel));
         for (size_t i = 0; word = read_word(&from), strcmp(word, "parameter") == 0; i++) {
             if (i == CUBE__MAX_PARAMETERS)
                 break;

@@ -5,7 +5,8 @@
 #include "module.h"
 
 static void write_view(buffer *to, const cube__parameter *view, bool has_company) {
-    const char *code = cube_dtype_code(view->dtype < CUBE__STRUCT ? view->dtype : CUBE_U8);
+    const char *own_code = cube_dtype_code(view->dtype); /* a struct has none */
+    const char *code = own_code ? own_code : cube_dtype_code(CUBE_U8);
     if (view->rank)
         cube__put(to, "A%u%s_%xl0", view->rank, code, (1U << view->rank) - 1);
     else
@@ -84,7 +85,7 @@ static cube_status write_symbol(char *to, size_t size, const cube_kernel *kernel
     char *symbol;
     if (!to || !kernel || (count > 0 && !options))
         return FAIL(CUBE_ERROR_INVALID, "the buffer, the kernel or its options are NULL");
-    TRY(cube__check_descriptor(kernel));
+    TRY(cube__check_version(kernel));
     TRY(cube__split_options(options, count, &call));
     if (call.count > 0 || call.shared)
         return FAIL(CUBE_ERROR_INVALID, "only cube_types and cube_config may follow the kernel");

@@ -10,7 +10,7 @@
 enum { UNREAD_LAUNCHES = 256 };
 
 typedef struct row {
-    char name[96];
+    text name;
     uint64_t launches;
     double seconds;
 } row;
@@ -47,25 +47,24 @@ static void add_in(cube_client *client, timing *done) {
     done->row = 0;
 }
 
-static row row_of(const cube_kernel *kernel) {
+static text name_of(const cube_kernel *kernel) {
+    const char *own_name = kernel ? kernel->name : "(a graph)";
     text name = {""};
-    row fresh = {.launches = 0};
-    cube__append(&name, "%s", launches_name ? launches_name : kernel ? kernel->name : "(a graph)");
+    cube__append(&name, "%s", launches_name ? launches_name : own_name);
     for (size_t i = 0; kernel && i < 2 && kernel->types[i]; i++)
         cube__append(&name, " %s", cube_dtype_name((cube_dtype)kernel->types[i]));
-    for (size_t i = 0; kernel && i < kernel->constant_count; i++)
-        cube__append(&name, "%s%lld", i ? "," : " ", (long long)kernel->constants[i]);
-    (void)snprintf(fresh.name, sizeof fresh.name, "%.95s", name.chars);
-    return fresh;
+    if (kernel && kernel->constant_count)
+        cube__append(&name, " %s", cube__constants_text(kernel, ",").chars);
+    return name;
 }
 
 cube_status cube__start_timing(cube_client *client, const cube_kernel *kernel) {
     struct profile *profile = client->profile;
     if (!profile || cube__is_captured(client))
         return CUBE_OK;
-    const row wanted = row_of(kernel);
+    const row wanted = {.name = name_of(kernel)};
     size_t at = 0;
-    while (at < profile->row_count && strcmp(profile->rows[at].name, wanted.name) != 0)
+    while (at < profile->row_count && strcmp(profile->rows[at].name.chars, wanted.name.chars) != 0)
         at++;
     if (at == profile->row_count) {
         row *rows = realloc(profile->rows, (at + 1) * sizeof *rows);
@@ -110,7 +109,7 @@ static void print_table(const cube_client *client, row *rows, size_t count) {
             (void)fprintf(stderr, "%10.3f %5.1f%% %9llu %10.2f  %s\n", 1e3 * each->seconds,
                           total > 0 ? 100 * each->seconds / total : 0,
                           (unsigned long long)each->launches,
-                          1e6 * each->seconds / (double)each->launches, each->name);
+                          1e6 * each->seconds / (double)each->launches, each->name.chars);
 }
 
 void cube__end_profile(cube_client *client) {

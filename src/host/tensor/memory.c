@@ -68,7 +68,8 @@ static cube_status describe(const request *wanted, cube_tensor *tensor, size_t *
 static cube_status borrow(cube_client *client, const request *wanted, size_t bytes) {
     if (!wanted->memory)
         return FAIL(CUBE_ERROR_INVALID, "the pointer is NULL");
-    if (wanted->dtype < CUBE__STRUCT && (uintptr_t)wanted->memory % cube_dtype_size(wanted->dtype))
+    if (!cube__is_struct(wanted->dtype) &&
+        (uintptr_t)wanted->memory % cube_dtype_size(wanted->dtype))
         return FAIL(CUBE_ERROR_INVALID, "the pointer %p is not aligned for %s", wanted->memory,
                     cube_dtype_name(wanted->dtype));
     return client->backend->borrow(client, wanted->memory, bytes);

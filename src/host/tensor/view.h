@@ -2,7 +2,7 @@
 #ifndef CUBE_HOST_TENSOR_VIEW_H
 #define CUBE_HOST_TENSOR_VIEW_H
 
-#include "../core/error.h"
+#include "../core/dtype.h"
 
 /* Bits of a tensor's private flags. */
 enum { TENSOR_NONE = 1, TENSOR_ALIAS = 2, TENSOR_READ_ONLY = 4 };

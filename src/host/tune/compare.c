@@ -9,15 +9,32 @@ enum { SCALE_SAMPLES = 4096 };
 
 /* A few units in the last place for narrow floats, and room for another order of summing in the
  * wide ones. Below `least`, the smallest normal value, steps do not shrink. */
-static const struct {
+typedef struct precision {
     double tolerance;
     double least;
-} floats[] = {[CUBE_F64] = {1e-10, DBL_MIN},  [CUBE_F32] = {1e-4, FLT_MIN},
-              [CUBE_F16] = {0x1p-8, 0x1p-14}, [CUBE_BF16] = {0x1p-5, FLT_MIN},
-              [CUBE_E4M3] = {0x1p-3, 0x1p-6}, [CUBE_E5M2] = {0x1p-2, 0x1p-14}};
+} precision;
+
+static precision precision_of(cube_dtype dtype) {
+    switch (dtype) {
+    case CUBE_F64:
+        return (precision){1e-10, DBL_MIN};
+    case CUBE_F32:
+        return (precision){1e-4, FLT_MIN};
+    case CUBE_F16:
+        return (precision){0x1p-8, 0x1p-14};
+    case CUBE_BF16:
+        return (precision){0x1p-5, FLT_MIN};
+    case CUBE_E4M3:
+        return (precision){0x1p-3, 0x1p-6};
+    case CUBE_E5M2:
+        return (precision){0x1p-2, 0x1p-14};
+    default:
+        return (precision){0, 0};
+    }
+}
 
 static bool is_float(cube_dtype dtype) {
-    return (size_t)dtype < sizeof floats / sizeof *floats && floats[dtype].tolerance > 0;
+    return cube_traits_of(dtype).kind == CUBE_CLASS_FLOAT;
 }
 
 #define LOAD_AS(name, number, convert) \
@@ -145,7 +162,7 @@ static void note_unequal(const comparison *pair, int start, size_t index, differ
         return;
     cube__append(&found->first_unequal, "%selement %zu of '%s' ",
                  start == VARIED ? "on varied data, " : "", index, pair->tensor->name);
-    if (dtype > CUBE__STRUCT)
+    if (cube__is_struct(dtype))
         cube__append(&found->first_unequal, "has other bytes");
     else
         cube__append(&found->first_unequal, "is %.*g, not %.*g", digits, a, digits, b);
@@ -181,10 +198,10 @@ static void compare_tensor(comparison *pair, difference *found) {
     if (identical)
         return;
     if (is_float(dtype) && pair->tolerance == 0)
-        pair->tolerance = floats[dtype].tolerance;
+        pair->tolerance = precision_of(dtype).tolerance;
     for (int start = 0; is_float(dtype) && start < pair->start_count; start++) {
         const double typical = fmin(typical_size(pair, 0, start), typical_size(pair, 1, start));
-        pair->scales[start] = fmax(typical, floats[dtype].least);
+        pair->scales[start] = fmax(typical, precision_of(dtype).least);
     }
     for (size_t index = 0; index < tensor->count; index++)
         compare_element(pair, index, found);

@@ -102,7 +102,7 @@ static cube_status explain_no_row(const search *self) {
         const candidate *each = &self->candidates[i];
         const bool same_as_next =
             i + 1 < self->count && strcmp(each->reason.chars, each[1].reason.chars) == 0;
-        cube__say("%s%s%s", cube_last_error(), separator, cube__row_text(each).chars);
+        cube__say("%s%s%s", cube_last_error(), separator, cube__config_text(each->instance).chars);
         if (!same_as_next)
             cube__say("%s: %s", cube_last_error(), each->reason.chars);
         separator = same_as_next ? ", " : "; ";

@@ -89,9 +89,4 @@ cube_status cube__time_rows(search *self);
 /* verify.c. Runs each row from both starts, and drops those that fail or are wrong. */
 cube_status cube__check_rows(search *self);
 
-static inline text cube__row_text(const candidate *trial) {
-    const cube_shape config = cube__config_of(trial->instance);
-    return cube__sizes_text(config.extents, config.rank);
-}
-
 #endif

@@ -41,7 +41,8 @@ cube_status cube__run_row(search *self, const candidate *trial, size_t runs, dou
 
 cube_status cube__drop_row(candidate *trial, cube_status status) {
     if (status == CUBE_ERROR_DEVICE_LOST)
-        return FAIL(status, "row %s: %s", cube__row_text(trial).chars, cube_last_error());
+        return FAIL(status, "row %s: %s", cube__config_text(trial->instance).chars,
+                    cube_last_error());
     trial->verdict = status == CUBE_ERROR_FAULT ? CUBE_TUNE_FAULTED : CUBE_TUNE_REFUSED;
     trial->status = status;
     cube__append(&trial->reason, "%s", cube_last_error());

@@ -88,7 +88,7 @@ static cube_status start(tune_call *call, cube_tune_result *best, const cube_arg
         return FAIL(CUBE_ERROR_INVALID, "the %s is NULL", call->client ? "kernel" : "client");
     if (count > 0 && !arguments)
         return FAIL(CUBE_ERROR_INVALID, "the list of arguments is NULL");
-    TRY(cube__check_descriptor(call->kernel));
+    TRY(cube__check_version(call->kernel));
     static const cube_argument none; /* memcpy takes no null pointer, even for no bytes */
     cube_status status = cube__split_options(count ? arguments : &none, count, &call->launch);
     if (status == CUBE_OK)

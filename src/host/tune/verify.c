@@ -48,10 +48,11 @@ static void drop_group(search *self, candidate *wrong, const candidate *right,
     text reason = {""};
     if (incomplete)
         cube__append(&reason, "it misses %zu of the elements that row %s writes, first %s",
-                     found->missed[0], cube__row_text(right).chars, found->first_missed.chars);
+                     found->missed[0], cube__config_text(right->instance).chars,
+                     found->first_missed.chars);
     else
-        cube__append(&reason, "it disagrees with row %s: %s", cube__row_text(right).chars,
-                     found->first_unequal.chars);
+        cube__append(&reason, "it disagrees with row %s: %s",
+                     cube__config_text(right->instance).chars, found->first_unequal.chars);
     for (candidate *each = wrong; each < self->candidates + self->count; each++)
         if (each->leader == wrong) {
             each->verdict = incomplete ? CUBE_TUNE_INCOMPLETE : CUBE_TUNE_DISAGREED;
@@ -102,8 +103,8 @@ cube_status cube__check_rows(search *self) {
         if (!each->verdict)
             join_group(self, each);
         else if (each->row.reference && each->status != CUBE_OK)
-            return FAIL(each->status, "the reference row %s failed: %s", cube__row_text(each).chars,
-                        each->reason.chars);
+            return FAIL(each->status, "the reference row %s failed: %s",
+                        cube__config_text(each->instance).chars, each->reason.chars);
     }
     const candidate *elected = elect(self);
     for (candidate *each = self->candidates; elected && each < end; each++) {

@@ -119,6 +119,15 @@ TEST(a_bad_file_is_refused_with_its_cause) {
     ck_assert_ptr_null(module);
 }
 
+TEST(a_module_with_an_unknown_flag_is_refused) {
+    cube_module *module;
+    size_t size;
+    char *bytes = bytes_of(EXPORTED, &size);
+    find(bytes, size, PLAIN " 0 ")[strlen(PLAIN " ")] = '4';
+    FAILS(CUBE_ERROR_UNSUPPORTED, cube_module_load_bytes(client, &module, bytes, size),
+          "lacks (flags 0x4)");
+}
+
 TEST(another_architecture_is_refused_on_a_gpu) {
     SKIP_UNLESS(ON_GPU, "the host opens any module");
     cube_module *module;

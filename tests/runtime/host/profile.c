@@ -99,6 +99,17 @@ TEST(named_launches_nest_and_a_profile_copies_the_name) {
     ck_assert_int_eq(launches_of(table, "add_into"), 1);
 }
 
+cube_extern(store_value);
+
+TEST(a_profile_shows_the_names_of_constants) {
+    cube_client *watched;
+    cube_tensor y;
+    OK(open_with_setting(&watched, "CUBE_PROFILE", "1"));
+    OK(cube_zeros(watched, &y, CUBE_I32, cube_shape(1)));
+    OK(cube_launch(watched, store_value, ONE_CUBE(1), y));
+    ck_assert_int_eq(launches_of(closing_words(watched), "store_value i32 VALUE=7,SPARE=-1\n"), 1);
+}
+
 static void *rename_launches(void *before) {
     *(const char **)before = cube_name_launches("theirs");
     return NULL;
