@@ -1,4 +1,5 @@
 # make           the libraries, static and shared, and the cube command
+# make core      libcube and the cube command alone; make install-core installs them
 # make comm      libcube-comm alone, which needs MPI
 # make run       the quick start, on the best device
 # make examples  every example, in build/examples
@@ -21,13 +22,15 @@ include mk/interop.mk
 include mk/check.mk
 include mk/comm.mk
 include mk/install.mk
+include mk/suites.mk
 include mk/test.mk
 include mk/signature.mk
 include mk/compat.mk
 include mk/lint.mk
 
-.PHONY: all clean
-all: $(LIBRARIES:%=$(BUILD)/lib/%.a) $(LIBRARIES:%=$(BUILD)/lib/%.so) $(BUILD)/bin/cube
+.PHONY: all core clean
+core: $(LIBCUBE) $(LIBCUBE:.a=.so) $(BUILD)/bin/cube
+all: $(LIBRARIES:%=$(BUILD)/lib/%.a) $(LIBRARIES:%=$(BUILD)/lib/%.so) core
 
 clean:
 	rm -rf $(BUILD)

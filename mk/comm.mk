@@ -70,7 +70,7 @@ comm:
 endif
 
 test-comm: $(COMM_SUITE)
-	@MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' SLOW='$(SLOW)' SHARE_GPU='$(SHARE_GPU)' tests/comm/run.sh suite $^
+	$(call run_step,MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' SLOW='$(SLOW)' SHARE_GPU='$(SHARE_GPU)' tests/comm/run.sh suite $^)
 
 test-comm-example: $(COMM_EXAMPLE)
-	@MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' tests/comm/run.sh example $^
+	$(call run_step,MPIRUN='$(MPIRUN)' RANKS='$(RANKS)' tests/comm/run.sh example $^)

@@ -5,5 +5,5 @@ COMPAT_PARTS := $(LIBRARIES:%=$(BUILD)/lib/%.so) $(BUILD)/bin/cube $(GPT2)
 .PHONY: test-compat
 test-build: $(COMPAT_PARTS)
 test-compat: $(COMPAT_PARTS)
-	@BUILD='$(BUILD)' CC='$(CC)' CCACHE='$(CCACHE)' NVCC='$(NVCC)' ARCH_FLAGS='$(ARCH_FLAGS)' \
-	    HAS_MPI='$(HAS_MPI)' PEER_FLAGS='$(MPI_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDE))' tests/compat/run.sh
+	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' CCACHE='$(CCACHE)' NVCC='$(NVCC)' ARCH_FLAGS='$(ARCH_FLAGS)' \
+	    HAS_MPI='$(HAS_MPI)' PEER_FLAGS='$(MPI_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDE))' tests/compat/run.sh)

@@ -1,4 +1,4 @@
-# make install and make uninstall, with PREFIX and DESTDIR; make dist.
+# make install, install-core and uninstall, with PREFIX and DESTDIR; make dist.
 
 PREFIX ?= /usr/local
 INSTALL_PREFIX = $(abspath $(patsubst ~/%,$(HOME)/%,$(PREFIX)))
@@ -7,20 +7,28 @@ CHECK_PREFIX = $(if $(word 2,$(PREFIX)),$(error PREFIX has a space, which pkg-co
 FILL_IN = sed -e 's|@PREFIX@|$(INSTALL_PREFIX)|; s|@VERSION@|$(VERSION)|; s|@CUDA_LIBS@|$(CUDA_LIBS)|' \
     -e 's|@MPI_CFLAGS@|$(MPI_INCLUDE:%=-I%)|; s|@MPI_LIBS@|$(MPI_LIBS)|'
 
-.PHONY: install uninstall dist
+.PHONY: install install-core uninstall dist
 install: all
+install: INSTALLING = $(LIBRARIES)
+install-core: core
+install-core: INSTALLING = libcube
+
+# An earlier release's private headers go. The pkg-config files name the libraries that are there.
+install install-core:
 	$(CHECK_PREFIX)
-	@for header in $(HEADERS); do install -D -m 644 $$header '$(INSTALL_ROOT)'/$$header || exit; done
+	@rm -rf '$(INSTALL_ROOT)/include/cube/detail'
+	@$(foreach folder,$(sort $(dir $(HEADERS))),install -D -m 644 -t '$(INSTALL_ROOT)/$(folder)' $(folder)*.h &&) true
 	@install -D -m 755 -t '$(INSTALL_ROOT)/bin' $(BUILD)/bin/cube
-	@for library in $(LIBRARIES); do \
+	@for library in $(INSTALLING); do \
 	    install -D -m 755 -t '$(INSTALL_ROOT)/lib' $(BUILD)/lib/$$library.so.$(VERSION) && \
 	    ln -sf $$library.so.$(VERSION) '$(INSTALL_ROOT)/lib'/$$library.so.$(MAJOR) && \
 	    install -m 644 -t '$(INSTALL_ROOT)/lib' $(BUILD)/lib/$$library.a && \
 	    ln -sf $$library.so.$(MAJOR) '$(INSTALL_ROOT)/lib'/$$library.so || exit; \
 	done
 	@install -d '$(INSTALL_ROOT)/lib/pkgconfig'
-	@for package in cube cube-sim $(if $(HAS_MPI),cube-comm); do \
-	    $(FILL_IN) mk/$$package.pc.in >'$(INSTALL_ROOT)/lib/pkgconfig'/$$package.pc || exit; \
+	@for package in cube cube-sim $(filter cube-comm,$(INSTALLING:lib%=%)); do \
+	    $(FILL_IN) $$([ -e '$(INSTALL_ROOT)/lib/libcube-kernels.so' ] || echo '-e s/-lcube-kernels\S*\s//') \
+	        mk/$$package.pc.in >'$(INSTALL_ROOT)/lib/pkgconfig'/$$package.pc || exit; \
 	done
 	@install -D -m 644 -t '$(INSTALL_ROOT)/lib/cmake/cube' cmake/*.cmake
 	@$(FILL_IN) cmake/cube-config-version.cmake.in >'$(INSTALL_ROOT)/lib/cmake/cube/cube-config-version.cmake'

@@ -14,8 +14,8 @@ $(SIGNATURE_SUITES): $(SIGNATURE_TESTS) $(SIGNATURE_PARTS) | $(CHECK_READY)
 .PHONY: fuzz
 test-build: $(SIGNATURE_SUITES)
 test-signature: $(SIGNATURE_SUITES) $(BUILD)/bin/cube
-	@$(foreach each,$(SIGNATURE_SUITES),$(each) tests/signature/cases &&) \
-	    tests/signature/demangle.sh $(BUILD)/bin/cube
+	$(call run_step,$(foreach each,$(SIGNATURE_SUITES),$(each) tests/signature/cases &&) \
+	    tests/signature/demangle.sh $(BUILD)/bin/cube)
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 120

@@ -62,5 +62,10 @@ find = $(sort $(filter $(2),$(shell find $(1) -type f)))
 DEPEND = -MD -MP -MF $@.d
 -include $(if $(wildcard $(BUILD)),$(shell find $(BUILD) -name '*.o.d'))
 
-# Starts a recipe: one short line, or with V=1 the whole command.
-STEP = @mkdir -p $(@D); $(if $(V),set -x,echo '  $@');
+# A recipe that names MAKE itself runs even in a dry run.
+SUBMAKE := $(MAKE)
+
+# Starts a recipe of one line. It ends with a count and its time, or with V=1 shows its commands.
+THIS_RUN := $(shell date +%s%N)
+PROGRESS = mk/progress.sh $(BUILD)/progress $(THIS_RUN) $$began $@ $(SUBMAKE) $(MAKECMDGOALS)
+STEP = @mkdir -p $(@D); $(if $(V),set -x,began=$$(date +%s%N); trap '[ $$? != 0 ] || $(PROGRESS)' EXIT);

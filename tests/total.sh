@@ -1,20 +1,12 @@
 #!/usr/bin/env bash
-# Usage: total.sh MAKE TARGET...
-# Runs each target, even after one fails, and adds up their closing lines.
+# Usage: total.sh LOG...
+# Adds up the logs that step.sh wrote, and fails unless every step passed.
 set -uo pipefail
 
-read -ra make <<<"$1"
-shift
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
-
-broken=()
-for target in "$@"; do
-    echo "== $target"
-    "${make[@]}" "$target" 2>&1 | tee -a "$log" || broken+=("$target")
-done
-
-((${#broken[@]} == 0)) || echo "These failed: ${broken[*]}"
-awk '/^[0-9]+ passed, [0-9]+ failed/ { passed += $1; failed += $3; skipped += $5 }
-     END { printf "total: %d passed, %d failed, %d skipped\n", passed, failed, skipped }' "$log"
-((${#broken[@]} == 0))
+awk '
+    /^[0-9]+ passed, [0-9]+ failed/ { passed += $1; failed += $3; skipped += $5 }
+    /^== [a-z-]+ (passed|FAILED) in / { printf "%-24s %s %4d s\n", $2, $3, $5; good += $3 == "passed" }
+    END {
+        printf "total: %d passed, %d failed, %d skipped\n", passed, failed, skipped
+        exit good != ARGC - 1
+    }' "$@"

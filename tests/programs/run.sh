@@ -77,6 +77,17 @@ stages_in_destdir() {
         grep -x prefix=/opt/cube "$scratch/stage/opt/cube/lib/pkgconfig/cube.pc"
 }
 
+# With no kernel library, the README's lines still build a kernel of the user's.
+installs_core() {
+    local core_flags package
+    "${make[@]}" -C "$checkout" install-core BUILD="${BUILD:-build}" NVCC="$nvcc" PREFIX="$scratch/core" DESTDIR= &&
+        ! compgen -G "$scratch/core/lib/*kernels*" || return
+    for package in cube:cpu cube-sim:sim; do
+        read -ra core_flags < <(PKG_CONFIG_PATH=$scratch/core/lib/pkgconfig pkg-config --cflags --libs "${package%:*}")
+        builds "${package#*:}" "${cc[@]}" -x c axpy.cu main.c -x none "${core_flags[@]}" || return
+    done
+}
+
 quickstart_runs() {
     exits 0 "$build/examples/quickstart" || return
     for type in f16 bf16 f32 f64; do
@@ -95,6 +106,7 @@ cd "$scratch/project" || exit
 
 check 'make install' stages PREFIX="$prefix" DESTDIR=
 check 'make install with DESTDIR' stages_in_destdir
+check 'make install-core' installs_core
 read -ra flags < <(pkg-config --cflags --libs cube)
 read -ra static_flags < <(pkg-config --static --cflags --libs cube | sed 's/-l\(cube[a-z-]*\)/-l:lib\1.a/g')
 best=cpu

@@ -1,0 +1,58 @@
+# The builds of the runtime suite. `main` and `sim` have every test, for every type.
+
+HARNESS := $(wildcard tests/runtime/harness/*.c)
+NUMBER_TESTS := $(wildcard tests/runtime/numbers/*.cu)
+SIM_TESTS := $(wildcard tests/runtime/sim/*.cu tests/runtime/hopper/*.cu)
+HOST_TESTS := $(wildcard $(foreach folder,host tune robust,tests/runtime/$(folder)/*.c tests/runtime/$(folder)/*.cu))
+ROBUST_TESTS := $(wildcard tests/runtime/robust/*.c tests/runtime/robust/*.cu)
+LIBRARY_TESTS := $(wildcard tests/runtime/library/*.c)
+RUNTIME_TESTS := $(wildcard tests/runtime/*.cu tests/runtime/language/*.cu tests/runtime/tile/*.cu) $(NUMBER_TESTS)
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+WATCH_THREADS := -O0 -g1 -fsanitize=thread
+
+# See tests/runtime/harness/ration.h.
+RATIONED := malloc calloc realloc aligned_alloc posix_memalign strdup strndup free mmap munmap \
+    pthread_create pthread_join
+%/rationed.a: %/libcube.a mk/suites.mk
+	$(STEP) objcopy $(foreach name,$(RATIONED),--redefine-sym $(name)=rationed_$(name)) $< $@
+
+# $(call suite,name,compile a .cu,compile a .c,link,library,tests) makes $(BUILD)/tests/name/suite.
+define suite
+$$(BUILD)/tests/$(1)/%.cu.o: tests/runtime/%.cu $$(SETTINGS) | $$(CHECK_READY)
+	$$(STEP) $$(CCACHE) $(2) $$(DEPEND) $$(CHECK_FLAGS) -c $$< -o $$@
+
+$$(BUILD)/tests/$(1)/%.c.o: tests/runtime/%.c $$(SETTINGS) | $$(CHECK_READY)
+	$$(STEP) $$(CCACHE) $(3) $$(DEPEND) $$(AS_C) $$(CHECK_FLAGS) -c $$< -o $$@
+
+$$(BUILD)/tests/$(1)/suite: $$(patsubst tests/runtime/%,$$(BUILD)/tests/$(1)/%.o,$(6) $$(HARNESS)) \
+    $$(patsubst %/libcube.a,%/rationed.a,$(5))
+	$$(STEP) $(4) $$^ $$(CHECK_LIBS) $$(SYSTEM_LIBS) -o $$@
+endef
+c_suite = $(call suite,$(1),$(2) $$(AS_C),$(2),$(2),$(3),$(4))
+
+$(eval $(call library,$(BUILD)/tests/no-cuda,$(CC) $(CFLAGS),$(WITHOUT_CUDA)))
+$(eval $(call library,$(BUILD)/tests/sanitized,$(CC) $$(SANITIZE),$(WITHOUT_CUDA)))
+$(eval $(call library,$(BUILD)/tests/watched,$(CC) $$(WATCH_THREADS),$(WITHOUT_CUDA)))
+NO_CUDA := $(BUILD)/tests/no-cuda/libcube.a
+SANITIZED := $(BUILD)/tests/sanitized/libcube.a
+FAST_MATH := $(if $(NVCC),--use_fast_math -Xcompiler) -ffast-math
+
+# Under nvcc the host compiler is gcc, so the main suite covers gcc's SIMD levels either way.
+$(eval $(call suite,main,$$(COMPILE_KERNEL),$(CC) $(CFLAGS),$$(LINK_KERNELS),$(KERNELS) $(LIBCUBE),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
+$(eval $(call c_suite,sim,$(CC) $(CFLAGS) -DCUBE_SIM,$(SIM_KERNELS) $(NO_CUDA),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
+$(eval $(call c_suite,cc,$(CC) $(CFLAGS) -DCUBE_ONE_CPU_TARGET,$(NO_CUDA),$(filter-out $(NUMBER_TESTS),$(RUNTIME_TESTS))))
+$(eval $(call c_suite,clang,$(CLANG) $(CFLAGS),$(NO_CUDA),$(filter-out $(NUMBER_TESTS),$(RUNTIME_TESTS))))
+$(eval $(call c_suite,clang-sim,$(CLANG) $(CFLAGS) -DCUBE_SIM,$(NO_CUDA),$(SIM_TESTS)))
+$(eval $(call c_suite,sanitize,$(CC) $$(SANITIZE) -O0,$(SANITIZED),$(RUNTIME_TESTS) $(HOST_TESTS)))
+$(eval $(call c_suite,sanitize-sim,$(CC) $$(SANITIZE) -O0 -DCUBE_SIM,$(SANITIZED),$(SIM_TESTS) $(ROBUST_TESTS)))
+$(eval $(call c_suite,threads,$(CC) $$(WATCH_THREADS),$(BUILD)/tests/watched/libcube.a,$(ROBUST_TESTS)))
+$(eval $(call c_suite,threads-sim,$(CC) $$(WATCH_THREADS) -DCUBE_SIM,$(BUILD)/tests/watched/libcube.a,$(ROBUST_TESTS)))
+$(eval $(call suite,fast-math,$$(COMPILE_KERNEL) $(FAST_MATH),$(CC) $(CFLAGS),$$(LINK_KERNELS),$(LIBCUBE),$(NUMBER_TESTS)))
+$(eval $(call suite,clang-fast-math,$(CLANG) $(CFLAGS) -ffast-math $$(AS_C),$(CLANG) $(CFLAGS),$(CLANG),$(NO_CUDA),$(NUMBER_TESTS)))
+
+suite_of = $(1:%=$(BUILD)/tests/%/suite)
+PORTABLE_SUITES := $(call suite_of,main sim)
+OTHER_SUITES := $(call suite_of,$(if $(NVCC),cc) $(if $(CLANG),clang clang-sim))
+FAST_MATH_SUITES := $(call suite_of,fast-math $(if $(CLANG),clang-fast-math))
+SANITIZED_SUITES := $(call suite_of,sanitize sanitize-sim)
+THREAD_SUITES := $(call suite_of,threads threads-sim)
