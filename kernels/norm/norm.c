@@ -16,7 +16,7 @@ static const path paths[] = {
 
 static cube_status launch_slice(cube_client *client, const cube_tensor *tensors,
                                 const void *context) {
-    norm work = *(const norm *)context;
+    norm_call work = *(const norm_call *)context;
     work.out = tensors[OUT];
     work.x = tensors[X];
     work.mean = tensors[MEAN];
@@ -44,7 +44,7 @@ static cube_status check_by_row(cube_client *client, const char *name, cube_tens
     return cube_overlaps(client, *tensor, out) ? INVALID("'out' overlaps '%s'", name) : CUBE_OK;
 }
 
-static cube_status run(cube_client *client, cube_tensor out, cube_tensor x, norm work,
+static cube_status run(cube_client *client, cube_tensor out, cube_tensor x, norm_call work,
                        const cube_norm_options *given) {
     static const cube_norm_options defaults;
     cube_norm_options options = given ? *given : defaults;
@@ -77,21 +77,21 @@ static cube_status run(cube_client *client, cube_tensor out, cube_tensor x, norm
 }
 
 cube_status cube_softmax(cube_client *client, cube_tensor out, cube_tensor x) {
-    const norm work = {.kind = SOFTMAX, .weight = CUBE_NONE, .bias = CUBE_NONE};
+    const norm_call work = {.kind = SOFTMAX, .weight = CUBE_NONE, .bias = CUBE_NONE};
     const library_call call = cube_library_begin(__func__);
     return cube_library_end(call, run(client, out, x, work, NULL));
 }
 
 cube_status cube_layer_norm(cube_client *client, cube_tensor out, cube_tensor x, cube_tensor weight,
                             cube_tensor bias, const cube_norm_options *options) {
-    const norm work = {.kind = LAYER_NORM, .weight = weight, .bias = bias};
+    const norm_call work = {.kind = LAYER_NORM, .weight = weight, .bias = bias};
     const library_call call = cube_library_begin(__func__);
     return cube_library_end(call, run(client, out, x, work, options));
 }
 
 cube_status cube_rms_norm(cube_client *client, cube_tensor out, cube_tensor x, cube_tensor weight,
                           const cube_norm_options *options) {
-    const norm work = {.kind = RMS_NORM, .weight = weight, .bias = CUBE_NONE};
+    const norm_call work = {.kind = RMS_NORM, .weight = weight, .bias = CUBE_NONE};
     const library_call call = cube_library_begin(__func__);
     return cube_library_end(call, run(client, out, x, work, options));
 }

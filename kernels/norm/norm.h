@@ -10,13 +10,13 @@
 enum { SOFTMAX, LAYER_NORM, RMS_NORM };
 
 /* One checked call, with a non-empty out. The first two extents suit a grid's z and y. */
-typedef struct norm {
+typedef struct norm_call {
     cube_tensor out, x;       /* [z, y, rows, columns] */
     cube_tensor mean, rstd;   /* [z, y, rows, 1], or CUBE_NONE */
     cube_tensor weight, bias; /* [columns], or CUBE_NONE */
     uint32_t kind;
     double eps;
-} norm;
+} norm_call;
 
 path_predicate cube_library_supports_norm_tiles, cube_library_supports_staged;
 path_launcher cube_library_launch_norm_tiles, cube_library_launch_staged,

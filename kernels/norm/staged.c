@@ -54,7 +54,7 @@ static bool lie_alike(cube_client *client, cube_tensor x, cube_tensor out) {
     return alike;
 }
 
-static bool copies_weights(cube_client *client, const norm *work) {
+static bool copies_weights(cube_client *client, const norm_call *work) {
     return !(cube_is_none(work->weight) && cube_is_none(work->bias)) &&
            (is_misaligned(client, work->x) || !is_packed(client, work->weight) ||
             !is_packed(client, work->bias));
@@ -65,7 +65,7 @@ static size_t staged_bytes(cube_tensor x) {
 }
 
 bool cube_library_supports_staged(const device *on, const void *call) {
-    const norm *work = call;
+    const norm_call *work = call;
     const cube_tensor x = work->x;
     return on->is_gpu && x.dtype != CUBE_F64 && lie_alike(on->client, x, work->out) &&
            staged_bytes(x) + OWN_SHARED <= on->shared_bytes &&
@@ -73,7 +73,7 @@ bool cube_library_supports_staged(const device *on, const void *call) {
 }
 
 cube_status cube_library_launch_staged(const device *on, const void *call) {
-    norm work = *(const norm *)call;
+    norm_call work = *(const norm_call *)call;
     cube_client *client = on->client;
     const size_t bytes = staged_bytes(work.x);
     static const staging many = {STAGED_MANY}, few = {STAGED_FEW};

@@ -17,12 +17,12 @@ static const row_tile *tile_for(const device *on, size_t columns) {
 }
 
 bool cube_library_supports_norm_tiles(const device *on, const void *call) {
-    const norm *work = call;
+    const norm_call *work = call;
     return work->x.dtype != CUBE_F64 && tile_for(on, work->x.shape[3]);
 }
 
 cube_status cube_library_launch_norm_tiles(const device *on, const void *call) {
-    const norm *work = call;
+    const norm_call *work = call;
     const cube_tensor x = work->x;
     const row_tile *tile = tile_for(on, x.shape[3]);
     return cube_launch(

@@ -10,7 +10,7 @@ cube_extern(cube_library_long_rows);
 enum { CUBES_WANTED = 12, SHORTEST_STRETCH = 8 * ROW_CHUNK };
 
 cube_status cube_library_launch_two_pass(const device *on, const void *call) {
-    const norm *work = call;
+    const norm_call *work = call;
     cube_client *client = on->client;
     const cube_tensor x = work->x;
     const size_t columns = x.shape[3];
