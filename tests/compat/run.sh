@@ -130,7 +130,7 @@ check_examples() {
     (cd "$work" && printf '#include "%s"\n' examples/kernels/*.cu >kernels.cu)
     check "its examples' kernels compile" example_compiles cpu "$work/kernels.cu"
     check "its examples' kernels compile with nvcc" example_compiles cuda "$work/kernels.cu"
-    for source in "$work"/examples/{.,*}/*.{c,cu}; do
+    for source in "$work"/examples/{,*/}*.{c,cu}; do
         [[ $source == */examples/kernels/* ]] ||
             check "${source#"$work"/} compiles" example_compiles cpu "$source"
     done

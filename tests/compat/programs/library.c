@@ -1,4 +1,4 @@
-/* Every call of the kernel library, with each field of its options changing the result. */
+/* Every call of the kernel library, with options that change its result. */
 #include <cube/kernels.h>
 
 #include "expect.h"
@@ -28,15 +28,13 @@ static void try_norms(cube_client *client, cube_tensor out, cube_tensor x) {
 }
 
 static void try_matmul(cube_client *client, cube_tensor out, cube_tensor x) {
-    const cube_matmul_options options = {.scale = -0.25,
-                                         .bias = cube_index(x, 0, 0),
-                                         .activation = CUBE_RELU,
-                                         .accumulate = true,
-                                         .allow_tf32 = true};
+    const cube_matmul_options options = {
+        .scale = -0.25, .bias = cube_index(x, 0, 0), .activation = CUBE_RELU, .accumulate = true};
     CUBE_CHECK(cube_copy(client, out, x));
     CUBE_CHECK(cube_matmul(client, out, x, x, &options));
     EXPECT_VALUES(client, out, 0.25F, 1.5F, 0.25F, 0.5F);
-    CUBE_CHECK(cube_matmul(client, out, x, x, &(cube_matmul_options){-1, .activation = CUBE_RELU}));
+    const cube_matmul_options clipped = {.scale = -1, .activation = CUBE_RELU, .allow_tf32 = true};
+    CUBE_CHECK(cube_matmul(client, out, x, x, &clipped));
     EXPECT_VALUES(client, out, 0, 0, 0, 0);
 }
 
