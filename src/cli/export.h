@@ -1,5 +1,6 @@
 /* cube export. It builds the file once as a library that lists its kernels, and then again as a
- * cubin, inside a file that adds an entry point for each signature. See detail/target/cuda/export.h. */
+ * cubin, inside a file that adds an entry point for each signature. See
+ * detail/target/cuda/export.h. */
 #ifndef CUBE_CLI_EXPORT_H
 #define CUBE_CLI_EXPORT_H
 
