@@ -4,6 +4,7 @@
 # make examples  every example, in build/examples
 # make test      every test; see mk/test.mk for narrower targets
 # make bench     every benchmark, or those that ONLY=name matches
+# make chart     the same, and then the figures in the docs; see mk/bench.mk
 # make fuzz      the reader of symbols under libFuzzer
 # make lint      formatting and static checks
 # make install   under PREFIX; make uninstall removes it
@@ -18,6 +19,7 @@ include mk/library.mk
 include mk/kernels.mk
 include mk/programs.mk
 include mk/interop.mk
+include mk/bench.mk
 include mk/check.mk
 include mk/comm.mk
 include mk/install.mk
