@@ -4,7 +4,9 @@
 
 #include <cube/cube.h>
 
-CUBE__BEGIN_C
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* BENCHMARK(name, device) { ... } runs with `client` open on that device, if it is present. */
 #define BENCHMARK(name, device) \
@@ -19,6 +21,12 @@ void add_benchmark(const char *name, const char *device, void (*run)(void));
 extern cube_client *client;
 extern cube_device_info device;
 
+/* Prints something that the figures depend on, such as a peer's version. */
+__attribute__((format(printf, 2, 3))) void fact(const char *name, const char *format, ...);
+
+/* Says why the benchmark cannot run. The docs take no figures from such a run. */
+void skip(const char *reason);
+
 /* One side of a row. `run` queues the work once, on the client's stream, and the work counts as
  * `amount` of the row's unit. */
 typedef struct contender {
@@ -27,12 +35,20 @@ typedef struct contender {
     double amount;
 } contender;
 
-/* With rates the amounts are bytes or operations, and the ratio is of speeds. With times it is of
- * times. */
+/* With rates the amounts are bytes or operations. Times ignore them. */
 typedef enum measure { GIGABYTES_A_SECOND, GIGAFLOPS, TERAFLOPS, MICROSECONDS, SECONDS } measure;
 
-/* Times the two in turn, prints the medians and their ratio, and gives the ratio. */
-double compare(const char *row, measure unit, contender ours, contender peer);
+double seconds(void);
+
+/* Times the two in turn, and prints a row. A peer's name may end with ": its variant". */
+void compare(const char *row, measure unit, contender ours, contender peer);
+
+/* Prints a row that has no peer. */
+void time_alone(const char *row, measure unit, contender ours);
+
+/* Times each of a peer's variants, which `choose` makes ready, and chooses the fastest. */
+enum { MOST_VARIANTS = 17 };
+contender fastest(size_t count, contender (*choose)(size_t variant));
 
 /* Ends the run unless |actual - expected| <= tolerance. */
 void verify(const char *what, size_t index, double actual, double expected, double tolerance);
@@ -42,6 +58,9 @@ cube_tensor random_tensor(cube_dtype dtype, size_t count);
 cube_tensor empty_tensor(cube_dtype dtype, size_t count);
 void *address_of(cube_tensor tensor);
 
+/* Fills it with NaN, or integers with 0, so that an earlier result cannot pass as a new one. */
+void poison(cube_tensor tensor);
+
 /* A copy on the host, which the caller frees. */
 void *download(cube_tensor tensor);
 
@@ -50,13 +69,19 @@ cube_status launch_axpy(float a, cube_tensor x, cube_tensor y);
 cube_status launch_plain_axpy(float a, cube_tensor x, cube_tensor y);
 cube_status launch_gelu(cube_tensor x, cube_tensor y);
 
+/* The tile examples. */
+cube_status launch_example_softmax(cube_client *on, cube_tensor y, cube_tensor x);
+cube_status launch_example_matmul(cube_client *on, cube_tensor out, cube_tensor a, cube_tensor b);
+
 /* These check y, after running the kernel once. */
 void verify_axpy(void (*run)(void), float a, cube_tensor x, cube_tensor y);
 void verify_gelu(void (*run)(void), cube_tensor x, cube_tensor y);
 
-/* Runs the product once on a spoilt `out`, and checks 64 of its elements. */
-void verify_product(contender side, cube_tensor out, cube_tensor a, cube_tensor b);
+/* Runs the matmul once on a poisoned `out`, and checks 64 of its elements. */
+void verify_matmul(contender side, cube_tensor out, cube_tensor a, cube_tensor b);
 
-CUBE__END_C
+#ifdef __cplusplus
+}
+#endif
 
 #endif

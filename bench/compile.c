@@ -14,11 +14,6 @@ static void one_kernel(void) {
     compile("one_kernel.cu");
 }
 
-/* With their guards defined, the headers of these features are empty. */
-static void fewer_features(void) {
-    compile("one_kernel.cu -DCUBE_TUPLE_H -DCUBE_DETAIL_TUPLE_H -DCUBE_CONTEXT_H -DCUBE_ENUM_H");
-}
-
 static void empty(void) {
     compile("empty.cu");
 }
@@ -26,11 +21,9 @@ static void empty(void) {
 BENCHMARK(compile_time, "cpu") {
     const char *nvcc = getenv("NVCC");
     if (!nvcc || !*nvcc) {
-        printf("  compile_time is skipped: there is no nvcc\n");
+        skip("there is no nvcc");
         return;
     }
-    compare("nvcc on a one-kernel file", SECONDS, (contender){.run = one_kernel},
-            (contender){"an empty .cu", empty, 0});
-    compare("nvcc on a one-kernel file", SECONDS, (contender){.run = one_kernel},
-            (contender){"the same without tuples, contexts and enums", fewer_features, 0});
+    compare("nvcc on a file of one kernel", SECONDS, (contender){.run = one_kernel},
+            (contender){"an empty file", empty, 0});
 }

@@ -1,4 +1,6 @@
 /* Tensors for the benchmarks. */
+#include <cube/kernels.h>
+
 #include "bench.h"
 
 cube_extern(fill_random);
@@ -20,6 +22,15 @@ void *address_of(cube_tensor tensor) {
     void *address;
     CUBE_CHECK(cube_data(client, tensor, &address));
     return address;
+}
+
+void poison(cube_tensor tensor) {
+    const f32 value = NAN;
+    cube_tensor one;
+    CUBE_CHECK(cube_upload(client, &one, CUBE_F32, cube_shape(1), &value));
+    CUBE_CHECK(cube_copy(client, tensor, one));
+    CUBE_CHECK(cube_free(client, one));
+    CUBE_CHECK(cube_wait(client));
 }
 
 void *download(cube_tensor tensor) {

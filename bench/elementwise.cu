@@ -53,6 +53,7 @@ static double element(const void *host, cube_dtype dtype, size_t i) {
 /* A prime step keeps the reference quick, and still visits every lane. */
 void verify_gelu(void (*run)(void), cube_tensor x, cube_tensor y) {
     const double tolerance = y.dtype == CUBE_F32 ? 1e-5 : 8e-3;
+    poison(y);
     run();
     void *given = download(x);
     void *result = download(y);

@@ -1,4 +1,4 @@
-/* A cached cube_tune, beside the launch that it comes before. */
+/* What a cached cube_tune costs. */
 #include "bench.h"
 
 cube_extern(tuned_axpy);
@@ -25,6 +25,5 @@ BENCHMARK(cpu_tune, "cpu") {
     look_up();
     verify("the answer's source", 0, best.source, CUBE_TUNE_FROM_MEMORY, 0);
     verify_axpy(launch, 0.001F, x, y);
-    compare("a cached cube_tune, 3 arguments", MICROSECONDS, (contender){.run = look_up},
-            (contender){"its launch on 32 elements", launch, 0});
+    time_alone("a cached cube_tune with 3 arguments", MICROSECONDS, (contender){.run = look_up});
 }

@@ -1,4 +1,4 @@
-/* A kernel with rows, for tune.c. */
+/* A kernel with configs, for tune.c. */
 #include <cube/cube.h>
 
 #define CUBE_CONFIGS (32), (64), (128), (256)

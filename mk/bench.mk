@@ -1,8 +1,12 @@
-# The benchmarks.
+# make bench    every benchmark, or those that ONLY=name matches
+# make figures  writes the docs' tables and chart from BENCH_OUTPUT, a whole run's output; needs no GPU
+# make chart    runs every benchmark into BENCH_OUTPUT, and then makes the figures
+
+BENCH_OUTPUT ?= $(BUILD)/bench.txt
 
 # bench/gpu holds the rows whose peers need CUDA. OpenMP is for the CPU rows' peers.
-BENCH_SOURCES := $(filter-out $(if $(CUBLAS),,bench/gpu/matmul.cu), \
-    $(wildcard bench/*.c bench/*.cu $(if $(NVCC),bench/gpu/*.cu)))
+BENCH_SOURCES := $(filter-out $(if $(CUBLAS),,bench/gpu/blas.cu bench/gpu/matmul.c), \
+    $(wildcard bench/*.c bench/*.cu $(if $(NVCC),bench/gpu/*.c bench/gpu/*.cu)))
 BENCH_LIBS := $(if $(CUBLAS),-lcublas -lcublasLt -Xlinker -rpath=$(CUDA_LIBDIR)) -ldl $(SYSTEM_LIBS)
 BENCH_PARTS := $(wildcard bench/*.h bench/gpu/*.h) $(EXAMPLE_PARTS) $(HEADERS) $(SETTINGS)
 
@@ -10,22 +14,30 @@ $(BUILD)/bench/%.c.o: bench/%.c $(BENCH_PARTS)
 	$(STEP) $(CC) $(CFLAGS) -D_GNU_SOURCE -fopenmp $(AS_C) -c $< -o $@
 
 $(BUILD)/bench/%.cu.o: bench/%.cu $(BENCH_PARTS)
-	$(STEP) $(COMPILE_KERNEL) -c $< -o $@
+	$(STEP) $(COMPILE_KERNEL) $(if $(NVCC),-Xcompiler) -fPIC -c $< -o $@
 
 $(BUILD)/bench/bench: $(BENCH_SOURCES:%=$(BUILD)/%.o) $(KERNELS) $(LIBCUBE)
 	$(STEP) $(LINK_KERNELS) $^ $(if $(NVCC),-Xcompiler) -fopenmp $(BENCH_LIBS) -o $@
+
+# For bench/peers, which times the tile matmul beside Triton's.
+$(BUILD)/bench/libtile-examples.so: $(BUILD)/bench/tile_examples.cu.o $(BUILD)/lib/libcube.so
+	$(STEP) $(LINK_KERNELS) -shared $< -L$(BUILD)/lib -lcube $(SYSTEM_LIBS) -o $@
 
 # The simulator's cost is a program of its own, since its kernels are built another way.
 $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)
 	$(STEP) $(CC) $(CFLAGS) -D_GNU_SOURCE -DCUBE_SIM $(AS_C) $< -x none $(LIBCUBE) $(CUDA_LIBS) \
 	    $(SYSTEM_LIBS) -o $@
 
-.PHONY: bench chart
-bench: $(BUILD)/bench/bench $(BUILD)/bench/simulator $(KERNELS:.a=.so)
-	@CUBE_LIBRARIES='$(BUILD)/lib' NVCC='$(NVCC)' $< $(ONLY)
+.PHONY: bench-build bench figures chart
+bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(GPT2)
 
-# The output of a whole run goes through a file, so that a run which fails leaves the chart as it was.
-chart:
-	@mkdir -p $(BUILD)
-	@$(MAKE) --no-print-directory bench ONLY= >$(BUILD)/bench.txt
-	@awk -f bench/chart.awk $(BUILD)/bench.txt >$(BUILD)/performance.svg && mv $(BUILD)/performance.svg docs
+bench: bench-build
+	@BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench $(ONLY)
+
+figures:
+	@$(PYTHON) -B bench/report/render.py '$(BENCH_OUTPUT)'
+
+# tee hides a failure, but the output of such a run lacks its last line, and so is refused.
+chart: bench-build
+	@$(MAKE) --no-print-directory bench ONLY= | tee '$(BENCH_OUTPUT)'
+	@$(MAKE) --no-print-directory figures

@@ -12,7 +12,7 @@ contender device_copy(cube_tensor from, cube_tensor to) {
     source = address_of(from);
     target = address_of(to);
     bytes = cube_elements(from) * cube_dtype_size(from.dtype);
-    return {"a device copy",
+    return {"a copy",
             [] { check_cuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream())); },
             2.0 * bytes};
 }
@@ -48,11 +48,12 @@ static void our_gelu(void) {
 }
 
 BENCHMARK(gpu_axpy, "cuda") {
+    fact("CUDA", "%d.%d", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__);
     set_up(CUBE_F32, count);
     verify_axpy(our_axpy, scale, x, y);
+    verify_axpy(peer_axpy, scale, x, y);
     const contender ours = {"", our_axpy, 12.0 * count};
     compare("axpy f32 2^28", GIGABYTES_A_SECOND, ours, {"CUDA by hand", peer_axpy, 12.0 * count});
-    compare("axpy f32 2^28", GIGABYTES_A_SECOND, ours, device_copy(x, y));
 }
 
 BENCHMARK(gpu_gelu, "cuda") {
@@ -65,5 +66,6 @@ BENCHMARK(gpu_launch, "cuda") {
     set_up(CUBE_F32, 1024);
     verify_axpy(our_axpy, scale, x, y);
     verify_axpy(peer_axpy, scale, x, y);
-    compare("a launch with 3 arguments", MICROSECONDS, {"", our_axpy, 0}, {"<<<>>>", peer_axpy, 0});
+    compare("a checked launch with 3 arguments", MICROSECONDS, {"", our_axpy, 0},
+            {"raw CUDA", peer_axpy, 0});
 }

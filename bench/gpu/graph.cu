@@ -53,7 +53,7 @@ BENCHMARK(gpu_graph, "cuda") {
             verify_axpy(replay_raw, scale, x, y);
         }
         snprintf(label, sizeof label, "replaying a graph of %d", launches);
-        compare(label, MICROSECONDS, {"", replay_ours, 0}, {"a raw CUDA graph", replay_raw, 0});
+        compare(label, MICROSECONDS, {"", replay_ours, 0}, {"raw CUDA", replay_raw, 0});
         check_cuda(cudaGraphExecDestroy(raw));
     }
 }

@@ -61,18 +61,26 @@ static void set_up(cube_tensor given, cube_tensor answer, void (*peer)(void)) {
     workspace = address_of(empty_tensor(CUBE_U8, workspace_bytes));
 }
 
+/* Runs one side on a poisoned result, and gives a copy of that, which the caller frees. */
+static void *result_of(void (*run)(void)) {
+    poison(result);
+    run();
+    return download(result);
+}
+
 BENCHMARK(gpu_sum, "cuda") {
     const size_t count = 1 << 28;
     set_up(random_tensor(CUBE_F32, count), empty_tensor(CUBE_F32, 1), peer_sum);
-    our_sum();
     f32 *given = (f32 *)download(input);
-    f32 *total = (f32 *)download(result);
     double expected = 0;
     for (size_t i = 0; i < count; i++)
         expected += given[i];
-    verify("sum", 0, *total, expected, 0.1);
     free(given);
-    free(total);
+    for (const auto run : {our_sum, peer_sum}) {
+        f32 *total = (f32 *)result_of(run);
+        verify(run == our_sum ? "the sum" : "CUB's sum", 0, *total, expected, 0.1);
+        free(total);
+    }
     compare("sum f32 2^28", GIGABYTES_A_SECOND, {"", our_sum, 4.0 * count},
             {"CUB", peer_sum, 4.0 * count});
 }
@@ -80,15 +88,16 @@ BENCHMARK(gpu_sum, "cuda") {
 BENCHMARK(gpu_argmax, "cuda") {
     const size_t count = 1 << 28;
     set_up(random_tensor(CUBE_F32, count), empty_tensor(CUBE_I64, 1), peer_argmax);
-    our_argmax();
     f32 *given = (f32 *)download(input);
-    i64 *place = (i64 *)download(result);
     size_t expected = 0;
     for (size_t i = 0; i < count; i++)
         expected = given[i] > given[expected] ? i : expected;
-    verify("argmax", 0, *place, expected, 0);
     free(given);
-    free(place);
+    for (const auto run : {our_argmax, peer_argmax}) {
+        i64 *place = (i64 *)result_of(run);
+        verify(run == our_argmax ? "argmax" : "CUB's argmax", 0, *place, expected, 0);
+        free(place);
+    }
     compare("argmax f32 2^28", GIGABYTES_A_SECOND, {"", our_argmax, 4.0 * count},
             {"CUB", peer_argmax, 4.0 * count});
 }
@@ -96,31 +105,41 @@ BENCHMARK(gpu_argmax, "cuda") {
 BENCHMARK(gpu_scan, "cuda") {
     const size_t count = 1 << 28;
     set_up(random_tensor(CUBE_F32, count), empty_tensor(CUBE_F32, count), peer_scan);
-    our_scan();
     f32 *given = (f32 *)download(input);
-    f32 *sums = (f32 *)download(result);
-    double expected = 0;
-    for (size_t i = 0; i < count; i++)
-        verify("scan", i, sums[i], expected += given[i], 0.1);
+    for (const auto run : {our_scan, peer_scan}) {
+        /* CUB carries an f32 through some 40,000 tiles, and each may round it by 0.002. */
+        const double tolerance = run == our_scan ? 0.1 : 2;
+        f32 *sums = (f32 *)result_of(run);
+        double expected = 0;
+        for (size_t i = 0; i < count; i++)
+            verify(run == our_scan ? "the scan" : "CUB's scan", i, sums[i], expected += given[i],
+                   tolerance);
+        free(sums);
+    }
     free(given);
-    free(sums);
     compare("scan f32 2^28", GIGABYTES_A_SECOND, {"", our_scan, 8.0 * count},
             {"CUB", peer_scan, 8.0 * count});
 }
 
+/* CUB counts in u32, which is its quickest. A copy shows how near both are to memory's speed. */
 BENCHMARK(gpu_histogram, "cuda") {
     const size_t count = 1 << 30;
     set_up(random_tensor(CUBE_U8, count), empty_tensor(CUBE_U64, 256), peer_histogram);
-    our_histogram();
     u8 *given = (u8 *)download(input);
-    u64 *counts = (u64 *)download(result);
     u64 expected[256] = {0};
     for (size_t i = 0; i < count; i++)
         expected[given[i]]++;
-    for (size_t byte = 0; byte < 256; byte++)
-        verify("histogram", byte, counts[byte], expected[byte], 0);
+    u64 *counts = (u64 *)result_of(our_histogram);
+    u32 *peer_counts = (u32 *)result_of(peer_histogram);
+    for (size_t byte = 0; byte < 256; byte++) {
+        verify("the histogram", byte, counts[byte], expected[byte], 0);
+        verify("CUB's histogram", byte, peer_counts[byte], expected[byte], 0);
+    }
     free(given);
     free(counts);
-    compare("byte histogram 2^30", GIGABYTES_A_SECOND, {"", our_histogram, 1.0 * count},
-            {"CUB", peer_histogram, 1.0 * count});
+    free(peer_counts);
+    const contender ours = {"", our_histogram, 1.0 * count};
+    compare("byte histogram 2^30", GIGABYTES_A_SECOND, ours, {"CUB", peer_histogram, ours.amount});
+    compare("byte histogram 2^30", GIGABYTES_A_SECOND, ours,
+            device_copy(input, empty_tensor(CUBE_U8, count)));
 }

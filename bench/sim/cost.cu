@@ -68,9 +68,15 @@ static void measure(const char *name, const cube_kernel *kernel, int accesses, s
     CUBE_CHECK(cube_data(client, y, &values));
     for (size_t i = 0; i < count; i++)
         sum += ((u32 *)values)[i];
-    printf("  sim: %-16s %8zu units  %6.3f s  %5.1f million accesses/s  %5.0f MiB\n", name, count,
-           time, (double)count * accesses / time * 1e-6, peak_megabytes() - before);
-    exit(sum == count ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (sum != count) {
+        (void)fprintf(stderr, "%s sums to %zu, where %zu is expected\n", name, sum, count);
+        exit(EXIT_FAILURE);
+    }
+    char label[64];
+    (void)snprintf(label, sizeof label, "%s, %zu units", name, count);
+    printf("  %-44s | %9.3f M accesses/s\n", label, (double)count * accesses / time * 1e-6);
+    printf("  %-44s | %9.3f MiB\n", label, peak_megabytes() - before);
+    exit(EXIT_SUCCESS);
 }
 
 static void row(const char *name, const cube_kernel *kernel, int accesses_of_a_unit) {
@@ -85,7 +91,7 @@ static void row(const char *name, const cube_kernel *kernel, int accesses_of_a_u
 
 int main(void) {
     row("elementwise", cube_kernel_ref(add_one), 3);
-    row("shared scan", cube_kernel_ref(shared_scan), 28);
-    row("broadcast reads", cube_kernel_ref(broadcast_reads), 33);
-    row("spin lock", cube_kernel_ref(spin_lock), 4);
+    row("a scan in shared memory", cube_kernel_ref(shared_scan), 28);
+    row("reads that all units share", cube_kernel_ref(broadcast_reads), 33);
+    row("one spin lock for all units", cube_kernel_ref(spin_lock), 4);
 }

@@ -1,9 +1,10 @@
-"""Checks the example against transformers, and on a GPU then times the two in turns.
+"""Checks the example against transformers, and on a GPU then times it beside a copy.
 
 It needs `pip install torch transformers`. With `--model random` it needs no network.
 """
 
 import argparse
+import contextlib
 import os
 import re
 import statistics
@@ -11,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,8 @@ import transformers
 STEPS = 32
 TIMED_STEPS = 128
 RUNS = 5
-ROUNDS = 2
+ROUNDS = 3
+COPIES = 20
 PROMPT = [464, 3139, 286, 4881, 318, 257, 1748, 326]
 
 
@@ -46,10 +50,11 @@ class Example:
         return [(float(a), float(b)) for a, b in re.findall(r"in (\S+) ms, then (\S+)", report)[1:]]
 
 
-def check(example: Example, model: Any, prompt: list[int], dtype: str, scratch: Path) -> None:
+def check(example: Example, model: Any, prompt: list[int], dtype: str) -> None:
     """Gives transformers, in f32, the example's tokens, so that each step has the same input."""
-    tokens, _ = example.run(prompt, "-t", dtype, "-n", STEPS, "-l", scratch / "logits")
-    ours = torch.from_numpy(numpy.fromfile(scratch / "logits", "<f4").reshape(STEPS, -1))
+    logits = example.weights.with_name("logits")
+    tokens, _ = example.run(prompt, "-t", dtype, "-n", STEPS, "-l", logits)
+    ours = torch.from_numpy(numpy.fromfile(logits, "<f4").reshape(STEPS, -1))
     given = torch.tensor([prompt + tokens[:-1]], device=model.device)
     theirs = model(given, logits_to_keep=STEPS).logits[0].cpu()
     error = ((ours - theirs).abs().amax(1) / theirs.abs().amax(1)).max().item()
@@ -61,34 +66,54 @@ def check(example: Example, model: Any, prompt: list[int], dtype: str, scratch: 
         sys.exit("the example differs from transformers")
 
 
-def time_peer(model: Any, prompt: list[int], steps: int) -> tuple[float, float]:
-    """A bare loop, which is quicker than generate(). Like the example, it reads each token."""
-    given, cache = torch.tensor([prompt], device=model.device), None
-    times = [time.perf_counter()]
-    for _ in range(steps):
-        result = model(given, past_key_values=cache, use_cache=True, logits_to_keep=1)
-        given, cache = result.logits.argmax(2), result.past_key_values
-        given.item()
-        times.append(time.perf_counter())
-    return 1e3 * (times[1] - times[0]), (steps - 1) / (times[-1] - times[1] or 1)
+@dataclass
+class Speeds:
+    """In bf16, with a figure for each run. The gigabytes are those of a second."""
+
+    prefill_milliseconds: list[float]
+    tokens: list[float]
+    weight_gigabytes: list[float]
+    copy_gigabytes: list[float]
 
 
-def benchmark(example: Example, model: Any, long_prompt: list[int]) -> None:
-    rows = (("prefill", long_prompt, 1, "ms"), ("decoding", PROMPT, TIMED_STEPS, "tokens/s"))
-    for column, (name, prompt, steps, unit) in enumerate(rows):
-        ours, theirs = [], []
-        time_peer(model, prompt, steps)
-        for _ in range(ROUNDS):
-            ours += [run[column] for run in example.timed(prompt, steps)]
-            theirs += [
-                time_peer(model, prompt, steps)[column] for _ in range(2 if column else RUNS)
-            ]
-        mine, peer = statistics.median(ours), statistics.median(theirs)
-        ratio = mine / peer if column else peer / mine
-        label = f"GPT-2 bf16 {name}"
-        print(
-            f"  {label:34} {mine:9.2f} {peer:9.2f} {unit}  {ratio:5.3f} of the speed of transformers"
-        )
+def time_copy(target: Any, source: Any) -> float:
+    """Gigabytes a second, both read and written."""
+    target.copy_(source)
+    torch.cuda.synchronize(source.device)
+    start = time.perf_counter()
+    for _ in range(COPIES):
+        target.copy_(source)
+    torch.cuda.synchronize(source.device)
+    return 2e-9 * COPIES * source.nbytes / (time.perf_counter() - start)
+
+
+def long_prompt(model: Any) -> list[int]:
+    return torch.randint(model.config.vocab_size, (model.config.n_positions,)).tolist()
+
+
+def measure(example: Example, model: Any) -> Speeds:
+    """Each token reads every weight but the table of positions, so memory bounds decoding.
+
+    transformers is no peer for that: at this size, its time is Python's.
+    """
+    token_bytes = 2 * (model.num_parameters() - model.transformer.wpe.weight.numel())
+    target, source = torch.randn(2, 1 << 28, device=model.device)
+    tokens, copies = [], []
+    for _ in range(ROUNDS):
+        tokens += [rate for _, rate in example.timed(PROMPT, TIMED_STEPS)]
+        copies += [time_copy(target, source) for _ in range(RUNS)]
+    prefills = [milliseconds for milliseconds, _ in example.timed(long_prompt(model), 1)]
+    return Speeds(prefills, tokens, [1e-9 * token_bytes * rate for rate in tokens], copies)
+
+
+def report(speeds: Speeds) -> None:
+    median = statistics.median
+    weights, copy = median(speeds.weight_gigabytes), median(speeds.copy_gigabytes)
+    print(f"  bf16, prefill of every position: {median(speeds.prefill_milliseconds):.2f} ms")
+    print(
+        f"  bf16, decoding: {median(speeds.tokens):.0f} tokens/s, which is {weights:.0f} GB/s of "
+        f"weights, or {weights / copy:.2f} of a copy's {copy:.0f} GB/s"
+    )
 
 
 def random_model(folder: Path) -> Path:
@@ -101,6 +126,18 @@ def random_model(folder: Path) -> Path:
     return folder
 
 
+@contextlib.contextmanager
+def loaded(program: str, name: str, device: str) -> Iterator[tuple[Example, Any]]:
+    """The example, and transformers' model in f32, on the same weights."""
+    transformers.logging.disable_progress_bar()
+    with tempfile.TemporaryDirectory() as scratch:
+        weights = Path(scratch) / "weights.bin"
+        folder = random_model(weights.parent) if name == "random" else prepare.find_model(name)
+        prepare.write_weights(weights, folder)
+        model = transformers.GPT2LMHeadModel.from_pretrained(folder).float().to(device)
+        yield Example(program, weights, device), model
+
+
 @torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -110,22 +147,14 @@ def main() -> None:
     )
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     asked = parser.parse_args()
-    transformers.logging.disable_progress_bar()
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        folder = (
-            random_model(scratch) if asked.model == "random" else prepare.find_model(asked.model)
-        )
-        prepare.write_weights(scratch / "weights.bin", folder)
-        example = Example(asked.program, scratch / "weights.bin", asked.device)
-        model = transformers.GPT2LMHeadModel.from_pretrained(folder).float().to(asked.device)
-        long_prompt = torch.randint(model.config.vocab_size, (model.config.n_positions,)).tolist()
+    with loaded(asked.program, asked.model, asked.device) as (example, model):
+        prompt = long_prompt(model)[:-STEPS]
         print(f"{asked.device}: {asked.model}, transformers {transformers.__version__}")
-        check(example, model, PROMPT, "f32", scratch)
-        check(example, model, long_prompt[:-STEPS], "f32", scratch)
+        check(example, model, PROMPT, "f32")
+        check(example, model, prompt, "f32")
         if asked.device != "cpu":
-            check(example, model, long_prompt[:-STEPS], "bf16", scratch)
-            benchmark(example, model.bfloat16(), long_prompt)
+            check(example, model, prompt, "bf16")
+            report(measure(example, model))
 
 
 if __name__ == "__main__":

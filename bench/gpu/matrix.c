@@ -26,7 +26,8 @@ BENCHMARK(gpu_transpose, "cuda") {
     free(given);
     free(result);
     const contender copy = device_copy(x, y);
-    compare("transpose f32 16384 x 16384", GIGABYTES_A_SECOND, {"", transpose, copy.amount}, copy);
+    compare("transpose f32 16384x16384", GIGABYTES_A_SECOND,
+            (contender){"", transpose, copy.amount}, copy);
 }
 
 static void sum_on_axis(void) {
@@ -48,8 +49,9 @@ BENCHMARK(gpu_axis_sums, "cuda") {
             verify("a sum", line, result[line], expected, 1e-3);
         }
         free(result);
-        compare(axis ? "sum f32 16384 x 16384, axis 1" : "sum f32 16384 x 16384, axis 0",
-                GIGABYTES_A_SECOND, {"", sum_on_axis, 4.0 * side * side}, device_copy(x, y));
+        compare(axis ? "sum f32 16384x16384, axis 1" : "sum f32 16384x16384, axis 0",
+                GIGABYTES_A_SECOND, (contender){"", sum_on_axis, 4.0 * (double)(side * side)},
+                device_copy(x, y));
     }
     free(given);
 }

@@ -1,12 +1,11 @@
 /* Softmax and the norms, against a copy. */
 #include <cube/kernels.h>
 
-#include "../../examples/kernels/softmax.cu"
 #include "gpu.h"
 
 static cube_tensor x, y, weight, bias;
 
-enum kind { SOFTMAX, LAYER_NORM, RMS_NORM };
+typedef enum kind { SOFTMAX, LAYER_NORM, RMS_NORM } kind;
 
 static double *row_of(cube_tensor tensor) {
     const cube_tensor wide = empty_tensor(CUBE_F64, tensor.shape[0]);
@@ -32,8 +31,10 @@ static void verify_row(kind wanted, size_t row) {
         verify("a row", i, result[i], expected,
                4e-3 * fabs(expected) + (wanted == SOFTMAX ? 0 : 1e-5));
     }
-    for (double *host : {given, result, scales, shifts})
-        free(host);
+    free(given);
+    free(result);
+    free(scales);
+    free(shifts);
 }
 
 static void set_up(cube_dtype dtype, size_t columns) {
@@ -46,30 +47,45 @@ static void set_up(cube_dtype dtype, size_t columns) {
 
 static void row(const char *name, kind wanted, void (*run)(void)) {
     char label[64];
+    poison(y);
     run();
-    for (const size_t checked : {(size_t)0, x.shape[0] / 3 | 1, x.shape[0] - 1})
-        verify_row(wanted, checked);
+    verify_row(wanted, 0);
+    verify_row(wanted, x.shape[0] / 3 | 1);
+    verify_row(wanted, x.shape[0] - 1);
     snprintf(label, sizeof label, "%s %s, %zu columns", name, cube_dtype_name(x.dtype), x.shape[1]);
     const contender copy = device_copy(x, y);
-    compare(label, GIGABYTES_A_SECOND, {"", run, copy.amount}, copy);
+    compare(label, GIGABYTES_A_SECOND, (contender){"", run, copy.amount}, copy);
+}
+
+static void softmax(void) {
+    CUBE_CHECK(cube_softmax(client, y, x));
+}
+
+static void layer_norm(void) {
+    CUBE_CHECK(cube_layer_norm(client, y, x, weight, bias, NULL));
+}
+
+static void rms_norm(void) {
+    CUBE_CHECK(cube_rms_norm(client, y, x, weight, NULL));
+}
+
+static void example_softmax(void) {
+    CUBE_CHECK(launch_example_softmax(client, y, x));
 }
 
 BENCHMARK(gpu_rows, "cuda") {
-    for (const size_t columns : {1024, 4096, 12288, 32768, 50257}) {
-        set_up(CUBE_BF16, columns);
-        row("softmax", SOFTMAX, [] { CUBE_CHECK(cube_softmax(client, y, x)); });
-        row("layer norm", LAYER_NORM,
-            [] { CUBE_CHECK(cube_layer_norm(client, y, x, weight, bias, NULL)); });
-        row("RMS norm", RMS_NORM, [] { CUBE_CHECK(cube_rms_norm(client, y, x, weight, NULL)); });
+    static const size_t widths[] = {1024, 4096, 12288, 32768, 50257};
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
+        set_up(CUBE_BF16, widths[i]);
+        row("softmax", SOFTMAX, softmax);
+        row("layer norm", LAYER_NORM, layer_norm);
+        row("RMS norm", RMS_NORM, rms_norm);
     }
 }
 
-BENCHMARK(gpu_tile_example, "cuda") {
-    for (const cube_dtype dtype : {CUBE_F32, CUBE_BF16}) {
-        set_up(dtype, 1024);
-        row("ten-line softmax", SOFTMAX, [] {
-            CUBE_CHECK(cube_launch(client, softmax, cube_infer(), x,
-                                   cube_partition(y, cube_shape(1, 1024))));
-        });
-    }
+BENCHMARK(gpu_tile_softmax, "cuda") {
+    set_up(CUBE_F32, 1024);
+    row("tile softmax", SOFTMAX, example_softmax);
+    set_up(CUBE_BF16, 1024);
+    row("tile softmax", SOFTMAX, example_softmax);
 }

@@ -1,4 +1,4 @@
-/* Checks a matrix product on a sample of its rows and columns. */
+/* Checks a matmul on a sample of its rows and columns. */
 #include <cube/kernels.h>
 
 #include "bench.h"
@@ -31,11 +31,9 @@ static double share_allowed(cube_dtype dtype) {
     return dtype == CUBE_I8 ? 0 : dtype == CUBE_F64 ? 1e-14 : dtype == CUBE_F32 ? 1e-6 : 0x1p-11;
 }
 
-void verify_product(contender side, cube_tensor out, cube_tensor a, cube_tensor b) {
+void verify_matmul(contender side, cube_tensor out, cube_tensor a, cube_tensor b) {
     const cube_tensor corner = sampled(sampled(out, 0), 1);
-    const cube_tensor spoilt = random_tensor(CUBE_F32, 1);
-    CUBE_CHECK(cube_copy(client, corner, spoilt));
-    CUBE_CHECK(cube_free(client, spoilt));
+    poison(corner);
     side.run();
 
     const size_t depth = a.shape[1];

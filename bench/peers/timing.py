@@ -1,0 +1,101 @@
+"""Verifies the sides of a row, times them in turns, and prints it, as ../timing.c does."""
+
+import statistics
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from binding import Client, Run
+
+ROUNDS = 15
+TRIAL_ROUNDS = 3
+BATCH_SECONDS = 0.01
+SCALES = {"GB/s": 1e-9, "GFLOP/s": 1e-9, "TFLOP/s": 1e-12}
+
+
+@dataclass
+class Row:
+    """`ours` writes `out`. A run counts as `amount` bytes or operations."""
+
+    name: str
+    ours: Run
+    out: Any
+    expected: Any
+    amount: float
+    unit: str = "GB/s"
+
+
+def time_batch(client: Client, run: Run, count: int) -> float:
+    if client.device == "cpu":
+        time.sleep(0.02)  # the other side's threads stop spinning
+        run()
+    start = time.perf_counter()
+    for _ in range(count):
+        run()
+    client.wait()
+    return (time.perf_counter() - start) / count
+
+
+def in_turns(client: Client, runs: list[Run], rounds: int) -> list[list[float]]:
+    """The seconds of each run, in each round."""
+    counts = [2 + int(BATCH_SECONDS / time_batch(client, run, 2)) for run in runs]
+    times: list[list[float]] = [[] for _ in runs]
+    for _ in range(rounds):
+        for run, count, taken in zip(runs, counts, times):
+            taken.append(time_batch(client, run, count))
+    return times
+
+
+def verify(client: Client, row: Row, who: str, run: Run) -> None:
+    """A side returns its result, unless that is in the row's `out`."""
+    row.out.fill_(float("nan"))
+    client.wait()
+    result = run()
+    client.wait()
+    result = (row.out if result is None else result).reshape(row.expected.shape)
+    error = float(torch.dist(result.float(), row.expected) / row.expected.norm())
+    if not error < (1e-2 if result.dtype == torch.bfloat16 else 1e-4):
+        sys.exit(f"{row.name}: {who} is wrong, by {error:.2g} of the result")
+
+
+def print_row(name: str, unit: str, ours: list[float], theirs: list[float], peer: str) -> None:
+    """The figures are rates, one for each round."""
+    ratios = [mine / other for mine, other in zip(ours, theirs)]
+    print(
+        f"  {name:44} | {statistics.median(ours):9.3f} {unit:7} | "
+        f"{statistics.median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f}) | "
+        f"{statistics.median(theirs):9.3f} | {peer}",
+        flush=True,
+    )
+
+
+def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> None:
+    """Beside the fastest of the peer's variants."""
+    for who, run in {"cube": row.ours, **variants}.items():
+        verify(client, row, who, run)
+    best = next(iter(variants))
+    if len(variants) > 1:
+        trials = in_turns(client, list(variants.values()), TRIAL_ROUNDS)
+        best = min(zip(map(statistics.median, trials), variants))[1]
+    ours, theirs = (
+        [SCALES[row.unit] * row.amount / seconds for seconds in side]
+        for side in in_turns(client, [row.ours, variants[best]], ROUNDS)
+    )
+    print_row(row.name, row.unit, ours, theirs, f"{peer}: {best}")
+
+
+def in_torch_graph(runs: list[Run]) -> Run:
+    """A replay takes Python out of the time. It returns what the last run does."""
+    runs[0]()  # compiles, and plans
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for run in runs:
+            result = run()
+
+    def replay() -> Any:
+        graph.replay()
+        return result
+
+    return replay
