@@ -10,6 +10,9 @@
 /* 256 MiB a tensor, which is past the caches. */
 enum { COUNT = 1 << 26 };
 
+/* Threads take this many vectors at a time, so that one which is held up delays no other. */
+enum { CHUNK = 1 << 14 };
+
 static const float scale = 0.001F;
 static cube_tensor x;
 static cube_tensor y;
@@ -20,7 +23,7 @@ static bool streams;
 AVX2 static void axpy_avx2(void) {
     const float *from = address_of(x);
     float *to = address_of(y);
-#pragma omp parallel for num_threads(device.processors)
+#pragma omp parallel for num_threads(device.processors) schedule(dynamic, CHUNK)
     for (size_t i = 0; i < COUNT; i += 8)
         _mm256_store_ps(to + i, _mm256_fmadd_ps(_mm256_set1_ps(scale), _mm256_load_ps(from + i),
                                                 _mm256_load_ps(to + i)));
@@ -29,7 +32,7 @@ AVX2 static void axpy_avx2(void) {
 AVX512 static void axpy_avx512(void) {
     const float *from = address_of(x);
     float *to = address_of(y);
-#pragma omp parallel for num_threads(device.processors)
+#pragma omp parallel for num_threads(device.processors) schedule(dynamic, CHUNK)
     for (size_t i = 0; i < COUNT; i += 16)
         _mm512_store_ps(to + i, _mm512_fmadd_ps(_mm512_set1_ps(scale), _mm512_load_ps(from + i),
                                                 _mm512_load_ps(to + i)));
@@ -55,7 +58,7 @@ AVX512 static inline __m512 exp_avx512(__m512 v) {
 AVX2 static void gelu_avx2(void) {
     const float *from = address_of(x);
     float *to = address_of(y);
-#pragma omp parallel for num_threads(device.processors)
+#pragma omp parallel for num_threads(device.processors) schedule(dynamic, CHUNK)
     for (size_t i = 0; i < COUNT; i += 8) {
         const __m256 v = _mm256_load_ps(from + i);
         const __m256 result = v / (1 + exp_avx2(v * (-1.59576912F - 0.0713548163F * v * v)));
@@ -69,7 +72,7 @@ AVX2 static void gelu_avx2(void) {
 AVX512 static void gelu_avx512(void) {
     const float *from = address_of(x);
     float *to = address_of(y);
-#pragma omp parallel for num_threads(device.processors)
+#pragma omp parallel for num_threads(device.processors) schedule(dynamic, CHUNK)
     for (size_t i = 0; i < COUNT; i += 16) {
         const __m512 v = _mm512_load_ps(from + i);
         const __m512 result = v / (1 + exp_avx512(v * (-1.59576912F - 0.0713548163F * v * v)));

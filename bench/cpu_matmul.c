@@ -55,14 +55,14 @@ static bool is_on_fallback(void) {
     return core && !*core;
 }
 
-/* On a CPU that is newer than itself, OpenBLAS picks an old core, such as Prescott with SSE3. It
- * reads OPENBLAS_CORETYPE as it loads. */
+/* On a CPU that is newer than itself, OpenBLAS picks an old core, such as Prescott with SSE3, and
+ * some systems set OPENBLAS_CORETYPE to one. It reads that variable as it loads. */
 static bool load_openblas(void) {
     /* Or its idle threads would spin through our turn. They still spin between its own calls. */
     (void)setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0);
     library = dlopen("libopenblas.so.0", RTLD_NOW);
-    if (library && is_on_fallback() && !getenv("OPENBLAS_CORETYPE")) {
-        printf("  OpenBLAS picks its %s core, so it is asked for another\n", core_name());
+    if (library && is_on_fallback()) {
+        printf("  OpenBLAS starts on its %s core, so it is asked for another\n", core_name());
         (void)dlclose(library);
         (void)setenv("OPENBLAS_CORETYPE", fit_cores()[0], 1);
         library = dlopen("libopenblas.so.0", RTLD_NOW);
@@ -70,7 +70,7 @@ static bool load_openblas(void) {
     if (!library)
         return false;
     if (is_on_fallback()) {
-        (void)fprintf(stderr, "OpenBLAS is on its fallback core %s: set OPENBLAS_CORETYPE=%s\n",
+        (void)fprintf(stderr, "OpenBLAS stays on its fallback core %s: install one with %s\n",
                       core_name(), fit_cores()[0]);
         exit(EXIT_FAILURE);
     }

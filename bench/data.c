@@ -1,9 +1,12 @@
 /* Tensors for the benchmarks. */
 #include <cube/kernels.h>
+#include <sys/mman.h>
 
 #include "bench.h"
 
 cube_extern(fill_random);
+
+enum { HUGE_PAGE = 2 << 20 };
 
 cube_tensor empty_tensor(cube_dtype dtype, size_t count) {
     cube_tensor tensor;
@@ -35,7 +38,10 @@ void poison(cube_tensor tensor) {
 
 void *download(cube_tensor tensor) {
     const size_t bytes = cube_elements(tensor) * cube_dtype_size(tensor.dtype);
-    void *host = malloc(bytes);
+    void *host;
+    if (posix_memalign(&host, HUGE_PAGE, bytes) != 0)
+        abort();
+    (void)madvise(host, bytes, MADV_HUGEPAGE); /* or page faults take seconds */
     CUBE_CHECK(cube_read(client, tensor, host, bytes));
     return host;
 }

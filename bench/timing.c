@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { ROUNDS = 15, SLOW_ROUNDS = 5, TRIAL_ROUNDS = 5 };
+enum { ROUNDS = 15, SLOW_ROUNDS = 5, TRIAL_ROUNDS = 3 };
 
 /* A timed batch lasts at least this long, so that the wait at its end counts for little. */
 static const double batch_seconds = 0.01;

@@ -1,7 +1,6 @@
 """The kernel library on the CPU, beside the fastest of PyTorch's ways, on as many threads."""
 
 import ctypes
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,43 +22,31 @@ def keep_freed_memory() -> None:
         raise OSError("mallopt cannot make malloc keep freed memory")
 
 
-def layer_norm_into(x: Any, weight: Any, bias: Any, out: Any) -> None:
-    out.copy_(rows.layer_norm(x, weight, bias))
-
-
-def rms_norm_into(x: Any, weight: Any, bias: Any, out: Any) -> None:
-    out.copy_(rows.rms_norm(x, weight, bias))
-
-
-def transpose_into(x: Any, out: Any) -> None:
-    out.copy_(x.T)
+def rms_norm_by_strips(elements: int, x: Any, weight: Any, _bias: Any, out: Any) -> None:
+    """On a CPU, PyTorch's rms_norm is several passes, each with a new result. Here the passes
+    write `out`, and take a strip of rows that stays in the cache."""
+    height = elements // x.shape[1]
+    for given, result in zip(x.split(height), out.split(height)):
+        squares = torch.linalg.vector_norm(given, dim=1, keepdim=True).square_()
+        torch.mul(given, squares.div_(x.shape[1]).add_(rows.EPS).rsqrt_(), out=result).mul_(weight)
 
 
 def compare_rows(client: Client) -> None:
-    """torch.compile fuses each norm with its copy, so it writes `out` and allocates no result."""
-    compiled: dict[str, Callable[..., None]] = {
-        "layer norm": torch.compile(layer_norm_into, dynamic=True),
-        "RMS norm": torch.compile(rms_norm_into, dynamic=True),
-    }
     widths = (1024, 4096, 32768, 50257)
     for kind, row, tensors in rows.row_operations(client, torch.float32, SIDE * SIDE, widths):
         variants: dict[str, Run] = {"eager": partial(rows.EAGER[kind], *tensors)}
-        if kind in compiled:
-            variants["torch.compile"] = partial(compiled[kind], *tensors)
+        if kind == "RMS norm":
+            variants = {
+                f"strips of 2^{power}": partial(rms_norm_by_strips, 1 << power, *tensors)
+                for power in (20, 22, 24)
+            }
         compare(client, row, "PyTorch", variants)
 
 
 def compare_transpose(client: Client, x: Any) -> None:
-    """Eager PyTorch transposes a matrix on one thread, and a stack of strips on them all."""
+    """PyTorch transposes a matrix on one thread, so the peer is its plain copy, on them all."""
     row = rows.transpose_row(client, x)
-    strips = row.out.view(SIDE, -1, 64).transpose(0, 1)
-    sources = x.view(-1, 64, SIDE).transpose(1, 2)
-
-    def by_strips() -> None:
-        strips.copy_(sources)
-
-    compiled = partial(torch.compile(transpose_into), x, row.out)
-    compare(client, row, "PyTorch", {"eager, by strips": by_strips, "torch.compile": compiled})
+    compare(client, row, "a copy", {"PyTorch's": lambda: row.out.copy_(x).T})
 
 
 def compare_matmul(client: Client, side: int) -> None:

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def main() -> None:
     if missing:
         print(f"  skipped: {sys.executable} has no {' or '.join(missing)}")
         return
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # PyTorch's tensors get huge pages, as cube's do
     torch = importlib.import_module("torch")
     if name.startswith("gpu") and not torch.cuda.is_available():
         print("  skipped: PyTorch sees no GPU")

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from binding import Client, Run
 
-ROUNDS = 15
+ROUNDS = {"cuda": 15, "cpu": 9}
 TRIAL_ROUNDS = 3
 BATCH_SECONDS = 0.01
 SCALES = {"GB/s": 1e-9, "GFLOP/s": 1e-9, "TFLOP/s": 1e-12}
@@ -81,7 +81,7 @@ def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> No
         best = min(zip(map(statistics.median, trials), variants))[1]
     ours, theirs = (
         [SCALES[row.unit] * row.amount / seconds for seconds in side]
-        for side in in_turns(client, [row.ours, variants[best]], ROUNDS)
+        for side in in_turns(client, [row.ours, variants[best]], ROUNDS[client.device])
     )
     print_row(row.name, row.unit, ours, theirs, f"{peer}: {best}")
 

@@ -25,7 +25,7 @@ import transformers
 STEPS = 32
 TIMED_STEPS = 128
 RUNS = 5
-ROUNDS = 3
+ROUNDS = 2
 COPIES = 20
 PROMPT = [464, 3139, 286, 4881, 318, 257, 1748, 326]
 
