@@ -5,7 +5,7 @@ from html import escape
 from output import Results, Row
 from tables import TABLES, rows_of
 
-WIDTH, TOP, STEP = 860, 52, 17
+WIDTH, TOP, STEP = 900, 52, 17
 LEFT, UNIT = 290, 280  # where the bars start, and the length of a ratio of 1
 MOST = 1.3  # bars stop here
 
@@ -35,6 +35,7 @@ def draw(results: Results) -> str:
     parts = [
         text(12, 22, title, 'font-size="15" font-weight="bold"'),
         text(place(1), TOP - 8, "equal", 'text-anchor="middle"'),
+        text(place(MOST) + 10, TOP - 8, f"bars stop at {MOST}"),
     ]
     y = TOP
     for table in (each for each in TABLES.values() if each.device == "gpu"):

@@ -1,6 +1,5 @@
 """Which rows go in which table of the docs, and those tables as Markdown."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -73,10 +72,10 @@ def markdown(heads: list[str], lines: list[list[str]]) -> str:
 
 
 def rows_of(results: Results, table: Table) -> list[Row]:
-    """Those of one operation are together, in the order of the run."""
-    rows = results.matching(table.device, table.pattern)
-    operations = [re.split(r"\W", row.name)[0] for row in rows]
-    return [row for _, row in sorted(zip(operations, rows), key=lambda x: operations.index(x[0]))]
+    """In the order of the pattern's alternatives, and then in that of the run."""
+    return [
+        row for each in table.pattern.split("|") for row in results.matching(table.device, each)
+    ]
 
 
 def table_text(rows: list[Row]) -> str:
