@@ -28,16 +28,18 @@ $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)
 	$(STEP) $(CC) $(CFLAGS) -D_GNU_SOURCE -DCUBE_SIM $(AS_C) $< -x none $(LIBCUBE) $(CUDA_LIBS) \
 	    $(SYSTEM_LIBS) -o $@
 
+RUN_BENCH = BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench
+
 .PHONY: bench-build bench figures chart
 bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(GPT2)
 
 bench: bench-build
-	@BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench $(ONLY)
+	@$(RUN_BENCH) $(ONLY)
 
 figures:
 	@$(PYTHON) -B bench/report/render.py '$(BENCH_OUTPUT)'
 
 # tee hides a failure, but the output of such a run lacks its last line, and so is refused.
 chart: bench-build
-	@$(MAKE) --no-print-directory bench ONLY= | tee '$(BENCH_OUTPUT)'
+	@$(RUN_BENCH) | tee '$(BENCH_OUTPUT)'
 	@$(MAKE) --no-print-directory figures

@@ -47,6 +47,6 @@ check_with python3 'figures from two runs' keeps_docs 'more than one run' "\$r $
 check_with python3 'figures with a skip' keeps_docs 'gpu_sum was skipped: why' '/^\[gpu_sum/a\  skipped: why'
 check_with python3 'figures with a NaN' keeps_docs 'cannot be read' '/^  scan/s/[0-9.]* GB/nan GB/'
 check_with python3 'figures with a lost row' keeps_docs 'gpu_scan has no rows' '/^  scan/d'
-check_with python3 'figures with a new row' keeps_docs "no table takes the row 'sort" 's/^  scan/  sort/'
+check_with python3 'figures with a new row' keeps_docs "no table takes the row 'sort" '/^  scan/{p;s/scan/sort/}'
 check_with python3 'figures with no card' keeps_docs 'does not name its GPU' '/GPU = /d'
 check_with python3 'figures with a lost marker' keeps_docs "the table 'summary'" '' '/<!-- end of figures/d'
