@@ -5,6 +5,7 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 
 enum { BATCH, HEADS, LENGTH, DIM };
 
@@ -36,7 +37,7 @@ static cube_status check_shapes(cube_tensor out, cube_tensor q, cube_tensor k, c
 }
 
 static cube_status check_dtypes(cube_tensor out, cube_tensor q, cube_tensor k, cube_tensor v) {
-    if (q.dtype < CUBE_F16 || q.dtype > CUBE_F32)
+    if (!is_float_of(q.dtype, 16, 32))
         return INVALID("'q' is %s, where f16, bf16 or f32 is needed", cube_dtype_name(q.dtype));
     TRY(cube_library_dtype("k", k, q.dtype));
     TRY(cube_library_dtype("v", v, q.dtype));

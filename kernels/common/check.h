@@ -42,8 +42,4 @@ cube_status cube_library_scale(double scale, cube_dtype dtype);
 /* Makes a negative axis count from the end. */
 cube_status cube_library_axis(cube_tensor x, int *axis);
 
-static inline bool is_numeric(cube_dtype dtype) {
-    return dtype >= CUBE_I8 && dtype <= CUBE_F64;
-}
-
 #endif

@@ -4,6 +4,8 @@
 
 #include <cube/kernels.h>
 
+#include "dtype.h"
+
 #define UNSIGNED_AND_FLOATS u8, u16, u32, u64, CUBE_FLOATS
 
 /* With `sign` as their top bit, flipping it puts signed integers in unsigned order. */
@@ -13,12 +15,12 @@
                  (cube_bits(value))(cube_bitcast(cube_bits(value), value) ^ (bits)))
 
 static inline uint64_t sign_of(cube_dtype dtype) {
-    return dtype <= CUBE_I64 ? 1ULL << (8 * cube_dtype_size(dtype) - 1) : 0;
+    return is_signed(dtype) ? 1ULL << (cube_traits_of(dtype).bits - 1) : 0;
 }
 
 static inline cube_tensor as_unsigned(cube_tensor tensor) {
-    if (tensor.dtype >= CUBE_I8 && tensor.dtype <= CUBE_I64)
-        tensor.dtype = (cube_dtype)(tensor.dtype - CUBE_I8 + CUBE_U8);
+    if (is_signed(tensor.dtype))
+        tensor.dtype = unsigned_of(cube_dtype_size(tensor.dtype));
     return tensor;
 }
 

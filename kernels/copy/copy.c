@@ -3,6 +3,7 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/path.h"
 
 cube_extern(cube_library_copy);
@@ -14,12 +15,12 @@ enum { OUT, X, NARROW_COLUMNS = 8, LONG_COLUMNS = 1024 };
 static cube_tensor raw(cube_tensor tensor, size_t bytes) {
     if (cube_dtype_size(tensor.dtype) != bytes)
         return CUBE_NONE;
-    tensor.dtype = bytes == 1 ? CUBE_U8 : bytes == 2 ? CUBE_U16 : bytes == 4 ? CUBE_U32 : CUBE_U64;
+    tensor.dtype = unsigned_of(bytes);
     return cube_alias(tensor);
 }
 
 static bool is_half(cube_dtype dtype) {
-    return dtype == CUBE_F16 || dtype == CUBE_BF16;
+    return is_float_of(dtype, 16, 16);
 }
 
 /* A call is the two tensors, as [z, y, rows, columns]. */
@@ -111,7 +112,7 @@ static cube_status copy(cube_client *client, cube_tensor out, cube_tensor x) {
     if (cube_validate(client, spread) != CUBE_OK)
         return INVALID("'x' has shape %s, which does not broadcast to the %s of 'out'",
                        cube_library_shape(x).chars, cube_library_shape(out).chars);
-    if (out.dtype > CUBE_E5M2 || x.dtype > CUBE_E5M2)
+    if (is_struct(out.dtype) || is_struct(x.dtype))
         return INVALID("it copies numbers, not structs; copy those as a tensor of u8");
     if (cube_elements(out) == 0)
         return CUBE_OK;

@@ -2,6 +2,7 @@
 #include "gemv.h"
 
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
@@ -109,8 +110,8 @@ static cube_status launch_on_gpu(const device *on, const product *work, cut plan
 }
 
 static bool has_few_rows(const product *work) {
-    return work->a.shape[2] <= FEW_ROWS && work->a.shape[3] > 0 && work->a.dtype >= CUBE_F16 &&
-           work->a.dtype <= CUBE_F32;
+    return work->a.shape[2] <= FEW_ROWS && work->a.shape[3] > 0 &&
+           is_float_of(work->a.dtype, 16, 32);
 }
 
 static bool suits_gpu(const device *on, const product *work) {

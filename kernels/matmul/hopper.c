@@ -2,6 +2,7 @@
 #include "hopper.h"
 
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
@@ -48,7 +49,7 @@ static operand right_of(const device *on, const product *work) {
 
 static tile_order order_for(const product *work, matmul_tile tile) {
     const size_t *shape = work->out.shape;
-    const bool is_fp8 = work->a.dtype >= CUBE_E4M3;
+    const bool is_fp8 = is_float_of(work->a.dtype, 8, 8);
     const size_t together = is_fp8 ? 2 : 1;
     const size_t width = COLUMNS_FOR(tile.columns, is_fp8);
     const size_t rows = cube_div_ceil(shape[2], tile.cubes * tile.groups * BLOCK);

@@ -5,6 +5,7 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 
 enum { OUT, X, MEAN, RSTD };
 
@@ -50,7 +51,7 @@ static cube_status run(cube_client *client, cube_tensor out, cube_tensor x, norm
     cube_norm_options options = given ? *given : defaults;
     TRY(cube_library_output(client, out, x, true));
     TRY(cube_library_same_shape(out, x));
-    if (x.dtype < CUBE_F16 || x.dtype > CUBE_F64)
+    if (!is_float_of(x.dtype, 16, 64))
         return INVALID("'x' is %s, where f16, bf16, f32 or f64 is needed",
                        cube_dtype_name(x.dtype));
     if (x.rank == 0)

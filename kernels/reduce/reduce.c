@@ -3,6 +3,7 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/path.h"
 #include "../common/workspace.h"
@@ -25,8 +26,8 @@ typedef struct job {
 } job;
 
 static cube_dtype total_of(cube_dtype dtype) {
-    return dtype <= CUBE_I64   ? CUBE_I64
-           : dtype <= CUBE_U64 ? CUBE_U64
+    return is_signed(dtype)    ? CUBE_I64
+           : is_integer(dtype) ? CUBE_U64
            : dtype == CUBE_F64 ? CUBE_F64
                                : CUBE_F32;
 }
@@ -189,10 +190,10 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
     TRY(keep_axis(&out, x, axis));
     /* A bool is a byte of 0 or 1. */
     x.dtype = x.dtype == CUBE_BOOL ? CUBE_U8 : x.dtype;
-    if (!is_numeric(x.dtype) || out.dtype > CUBE_E5M2)
+    if (!is_numeric(x.dtype) || is_struct(out.dtype))
         return INVALID("it does not reduce %s into %s; cube_copy converts fp8",
                        cube_dtype_name(x.dtype), cube_dtype_name(out.dtype));
-    if (op == CUBE_MEAN && x.dtype <= CUBE_U64)
+    if (op == CUBE_MEAN && is_integer(x.dtype))
         return INVALID("a mean needs floats, and 'x' holds integers");
     if (op > CUBE_MEAN && out.dtype != CUBE_I64)
         return INVALID("'out' is %s, but %s gives i64", cube_dtype_name(out.dtype), names[op]);

@@ -3,6 +3,7 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/path.h"
 #include "../common/workspace.h"

@@ -78,7 +78,11 @@ static inline number uniform(void) {
 }
 
 static inline bool is_real(cube_dtype dtype) {
-    return dtype > CUBE_U64 && dtype != CUBE_BOOL;
+    return cube_traits_of(dtype).kind == CUBE_CLASS_FLOAT;
+}
+
+static inline bool is_signed(cube_dtype dtype) {
+    return cube_traits_of(dtype).kind == CUBE_CLASS_SIGNED;
 }
 
 static inline cube_dtype random_dtype(cube_dtype first, cube_dtype last) {

@@ -2,7 +2,7 @@
 #include "library.h"
 
 static cube_dtype total_dtype(cube_dtype dtype) {
-    return is_real(dtype) ? working_dtype(dtype) : dtype <= CUBE_I64 ? CUBE_I64 : CUBE_U64;
+    return is_real(dtype) ? working_dtype(dtype) : is_signed(dtype) ? CUBE_I64 : CUBE_U64;
 }
 
 static size_t place_of_best(const trial *t, const number *line) {

@@ -75,7 +75,7 @@ void take_in(running *total, const trial *t, cube_dtype dtype, number value) {
     } else if (!is_real(dtype)) {
         const uint64_t bits =
             t->op == CUBE_PROD ? bits_of(old) * bits_of(value) : bits_of(old) + bits_of(value);
-        total->value = dtype <= CUBE_I64 ? (number)(int64_t)bits : (number)bits;
+        total->value = is_signed(dtype) ? (number)(int64_t)bits : (number)bits;
     } else if (t->op == CUBE_PROD) {
         total->value *= value;
     } else {
