@@ -8,7 +8,7 @@
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_attention_block, cube_out(T, out, 4), cube_in(T, q, 4),
+cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q, 4),
                  cube_in(T, k, 4), cube_in(T, v, 4), cube_scalar(f32, scale),
                  cube_scalar(bool, causal), cube_scalar(u32, group), cube_scalar(u32, slabs),
                  cube_cpu_simd(CUBE_SIMD_AVX2)) {

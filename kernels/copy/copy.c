@@ -6,7 +6,7 @@
 #include "../common/dtype.h"
 #include "../common/path.h"
 
-cube_extern(cube_library_copy);
+cube_extern(cube_library_copy_tiles);
 cube_extern(cube_library_convert);
 
 enum { OUT, X, NARROW_COLUMNS = 8, LONG_COLUMNS = 1024 };
@@ -52,7 +52,7 @@ static cube_status launch_tiles(cube_client *client, const cube_tensor *tensors,
     const size_t across =
         cube_div_ceil(out.shape[3], square ? COPY_SQUARE : COPY_ROW_BYTES / bytes);
     const size_t down = cube_div_ceil(out.shape[2], (size_t)(square ? COPY_SQUARE : 1));
-    return cube_launch(client, cube_library_copy, batch_grid(out, across * down), out,
+    return cube_launch(client, cube_library_copy_tiles, batch_grid(out, across * down), out,
                        transposed ? cube_transpose(x, 2, 3) : x, across, transposed,
                        cube_config(square));
 }

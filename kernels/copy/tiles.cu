@@ -8,7 +8,7 @@
 #define CUBE_CONFIGS (0), (1)
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_copy, cube_out(U, out, 4), cube_in(T, x, 4),
+cube_tile_kernel(cube_library_copy_tiles, cube_out(U, out, 4), cube_in(T, x, 4),
                  cube_scalar(u32, tiles_across), cube_scalar(bool, transposed), cube_units(256),
                  cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { WIDER = sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U) };

@@ -6,11 +6,11 @@
 #include "../common/layout.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_few_rows_dots);
-cube_extern(cube_library_few_rows_strips);
-cube_extern(cube_library_few_rows_join);
-cube_extern(cube_library_few_rows_cpu_dots);
-cube_extern(cube_library_few_rows_cpu_strips);
+cube_extern(cube_library_gemv_dots);
+cube_extern(cube_library_gemv_strips);
+cube_extern(cube_library_gemv_join);
+cube_extern(cube_library_gemv_cpu_dots);
+cube_extern(cube_library_gemv_cpu_strips);
 
 /* Cutting k costs a launch, which pays only from this depth. A stretch is a multiple of the
  * shortest, and so of every kernel's step. */
@@ -72,10 +72,10 @@ static cube_status launch_stretches(cube_client *client, const product *work, cu
     const cube_grid grid =
         batch_grid(work->out, plan.across * cube_div_ceil(work->a.shape[3], stretch));
     if (plan.ways)
-        return cube_launch(client, cube_library_few_rows_dots, grid, RESULT_ARGUMENTS(work),
-                           work->a, cube_transpose(work->b, 2, 3), plan.across, stretch, plan.ways,
+        return cube_launch(client, cube_library_gemv_dots, grid, RESULT_ARGUMENTS(work), work->a,
+                           cube_transpose(work->b, 2, 3), plan.across, stretch, plan.ways,
                            cube_config(rows));
-    return cube_launch(client, cube_library_few_rows_strips, grid, RESULT_ARGUMENTS(work), work->a,
+    return cube_launch(client, cube_library_gemv_strips, grid, RESULT_ARGUMENTS(work), work->a,
                        work->b, plan.across, stretch, plan.width, plan.owned, cube_config(rows));
 }
 
@@ -89,7 +89,7 @@ static cube_status launch_and_join(cube_client *client, const product *work, cut
     const few_rows_epilogue epilogue = epilogue_of(work);
     cube_status status = launch_stretches(client, &parts, plan, stretch);
     if (status == CUBE_OK)
-        status = cube_launch(client, cube_library_few_rows_join,
+        status = cube_launch(client, cube_library_gemv_join,
                              batch_grid(work->out, cube_div_ceil(shape[2] * shape[3], JOIN_UNITS)),
                              RESULT_ARGUMENTS(work), parts.out, shape[2]);
     return after_freeing(client, parts.out, status);
@@ -153,7 +153,7 @@ cube_status cube_library_launch_gemv_cpu_strips(const device *on, const void *ca
     const few_rows_epilogue epilogue = epilogue_of(work);
     const size_t n = work->b.shape[3];
     const size_t owned = cube_min(cube_div_ceil(n, 64 * on->processors) * 64, CPU_STRIP);
-    return cube_launch(on->client, cube_library_few_rows_cpu_strips,
+    return cube_launch(on->client, cube_library_gemv_cpu_strips,
                        batch_grid(work->b, cube_div_ceil(n, owned)), RESULT_ARGUMENTS(work),
                        work->a, work->b, owned);
 }
@@ -168,7 +168,7 @@ cube_status cube_library_launch_gemv_cpu_dots(const device *on, const void *call
     const product *work = call;
     const few_rows_epilogue epilogue = epilogue_of(work);
     const cube_tensor b = work->b;
-    return cube_launch(on->client, cube_library_few_rows_cpu_dots,
+    return cube_launch(on->client, cube_library_gemv_cpu_dots,
                        batch_grid(b, cube_div_ceil(b.shape[3], DOT_COLUMNS)),
                        RESULT_ARGUMENTS(work), work->a, cube_transpose(b, 2, 3),
                        terms_lie_in_vectors(on, work) ? b.shape[2] : 0);

@@ -19,7 +19,7 @@
 #define ROW_OF_A(row) ((row) < m ? (row) : 0)
 
 /* b: [z, y, n, k], in vectors along k, as a is. `ways` neighbouring planes share their columns. */
-cube_kernel(cube_library_few_rows_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
             cube_units(DOT_PLANES * 32), cube_resident(ROWS == 1 ? 3 : 2),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
@@ -79,7 +79,7 @@ cube_kernel(cube_library_few_rows_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cub
  * A plane's rows of b are a multiple of 16 apart, so they share one misalignment, and the plane
  * starts that many columns early to load whole vectors. For such a b, `owned` is one vector less
  * than the strip. */
-cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_scalar(u32, owned), cube_units(STRIP_PLANES * 32),
             cube_resident(ROWS == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
@@ -150,7 +150,7 @@ cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), c
     STORE_RESULT(split * m + row, column, sum);
 }
 
-cube_kernel(cube_library_few_rows_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
+cube_kernel(cube_library_gemv_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
             cube_scalar(usize, m), cube_units(JOIN_UNITS), cube_needs(CUBE_FEATURE_GPU),
             cube_skip_if(ROWS != 1), cube_unchecked) {
     const usize at = CUBE_POS_X * JOIN_UNITS + UNIT_POS;

@@ -13,7 +13,7 @@
 
 /* b: [z, y, n, k]. A cube's columns lie far apart, so that a run of cubes reads long streams. The
  * first `packed` terms of both operands lie in aligned vectors. */
-cube_kernel(cube_library_few_rows_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(usize, packed), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
             cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
     cube_assert(!packed || (cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1));
@@ -43,7 +43,7 @@ cube_kernel(cube_library_few_rows_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4),
 }
 
 /* b: [z, y, k, n]. A cube takes `owned` columns. */
-cube_kernel(cube_library_few_rows_cpu_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_cpu_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(usize, owned), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
             cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { DEPTH = 4 };

@@ -1,7 +1,7 @@
 /* Launches the portable product. */
 #include "tiles.h"
 
-cube_extern(cube_library_matmul_block);
+cube_extern(cube_library_matmul_tiles);
 
 typedef struct block {
     size_t number, rows, columns, units, resident;
@@ -34,7 +34,7 @@ static cube_status launch_blocks(cube_client *client, const product *work, block
         cube_is_none(work->bias) ? none : cube_broadcast(work->bias, cube_shape_of(out));
     const bool wide = out.dtype == CUBE_F32 && work->a.dtype != CUBE_F32;
     return cube_launch(
-        client, cube_library_matmul_block, batch_grid(out, blocks_in(out, kind)), wide ? none : out,
+        client, cube_library_matmul_tiles, batch_grid(out, blocks_in(out, kind)), wide ? none : out,
         wide ? none : bias, wide ? out : none, wide ? bias : none, work->a, work->b, work->scale,
         work->activation, work->accumulate,
         cube_config(kind.number, kind.rows, kind.columns, kind.units, kind.resident));

@@ -17,7 +17,7 @@ typedef f32 cube_local(Real);
 #endif
 
 /* Only f32 and f64 have blocks of their own for each device. */
-cube_tile_kernel(cube_library_matmul_block, cube_out(U, out, 4), cube_in(U, bias, 4),
+cube_tile_kernel(cube_library_matmul_tiles, cube_out(U, out, 4), cube_in(U, bias, 4),
                  cube_out(f32, wide_out, 4), cube_in(f32, wide_bias, 4), cube_in(T, a, 4),
                  cube_in(T, b, 4), cube_scalar(cube_local(Real), scale),
                  cube_scalar(u32, activation), cube_scalar(bool, accumulate),
@@ -67,7 +67,7 @@ cube_tile_kernel(cube_library_matmul_block, cube_out(U, out, 4), cube_in(U, bias
 }
 
 #else
-cube_skip(cube_library_matmul_block);
+cube_skip(cube_library_matmul_tiles);
 #endif
 
 #include CUBE_GENERIC_END

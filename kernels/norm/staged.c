@@ -4,7 +4,7 @@
 #include "../common/check.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_staged_rows);
+cube_extern(cube_library_norm_staged);
 
 /* Copies of the weights must stay under 1% of the input. */
 enum { ROWS_FOR_COPIES = 2048 };
@@ -89,7 +89,7 @@ cube_status cube_library_launch_staged(const device *on, const void *call) {
     if (status == CUBE_OK)
         status = spread(client, &work.bias, workspace, 1);
     if (status == CUBE_OK)
-        status = cube_launch(client, cube_library_staged_rows, batch_grid(out, out.shape[2]), out,
+        status = cube_launch(client, cube_library_norm_staged, batch_grid(out, out.shape[2]), out,
                              work.x, work.mean, work.rstd, work.weight, work.bias, work.kind,
                              work.eps, 1.0 / (double)out.shape[3], cube_shared_bytes(bytes),
                              cube_config(how.units, how.resident));

@@ -18,7 +18,7 @@
 #define EACH_VECTOR(at) for (u32 at = UNIT_POS * LANES; at < body; at += STEP)
 #define POWER(v) cube_fast_exp2(((v)-top) * (f32)LOG2_E)
 
-cube_kernel(cube_library_staged_rows, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
+cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
             cube_out(f32, rstd, 4), cube_in(T, weight, 2), cube_in(T, bias, 2),
             cube_scalar(u32, kind), cube_scalar(f32, eps), cube_scalar(f32, share),
             cube_units(cube_const(0)), cube_resident(cube_const(1)), cube_needs(CUBE_FEATURE_GPU),

@@ -1,7 +1,7 @@
 /* Launches tiles.cu, with the narrowest tile that holds a row. */
 #include "tiles.h"
 
-cube_extern(cube_library_rows);
+cube_extern(cube_library_norm_tiles);
 
 typedef struct row_tile {
     size_t rows, columns, units, resident, needs;
@@ -26,7 +26,7 @@ cube_status cube_library_launch_norm_tiles(const device *on, const void *call) {
     const cube_tensor x = work->x;
     const row_tile *tile = tile_for(on, x.shape[3]);
     return cube_launch(
-        on->client, cube_library_rows, batch_grid(x, cube_div_ceil(x.shape[2], tile->rows)),
+        on->client, cube_library_norm_tiles, batch_grid(x, cube_div_ceil(x.shape[2], tile->rows)),
         work->out, x, work->mean, work->rstd, work->weight, work->bias, work->kind, work->eps,
         1.0 / (double)x.shape[3],
         cube_config(tile->rows, tile->columns, tile->units, tile->resident, tile->needs));

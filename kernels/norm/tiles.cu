@@ -7,11 +7,11 @@
 #define CUBE_CONFIGS ROW_TILES
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_rows, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
-                 cube_out(f32, rstd, 4), cube_in(T, weight, 1), cube_in(T, bias, 1),
-                 cube_scalar(u32, kind), cube_scalar(f32, eps), cube_scalar(f32, share),
-                 cube_units(cube_const(2)), cube_resident(cube_const(3)), cube_needs(cube_const(4)),
-                 cube_cpu_simd(SIMD_FOR(T))) {
+cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
+                 cube_out(f32, mean, 4), cube_out(f32, rstd, 4), cube_in(T, weight, 1),
+                 cube_in(T, bias, 1), cube_scalar(u32, kind), cube_scalar(f32, eps),
+                 cube_scalar(f32, share), cube_units(cube_const(2)), cube_resident(cube_const(3)),
+                 cube_needs(cube_const(4)), cube_cpu_simd(SIMD_FOR(T))) {
     enum { ROWS = cube_const(0), COLUMNS = cube_const(1) };
     const usize first = CUBE_POS_X * ROWS;
     const u32 columns = (u32)cube_extent(x, 3);

@@ -4,7 +4,7 @@
 #include "../common/check.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_long_rows);
+cube_extern(cube_library_norm_two_pass);
 
 /* Rows are split until there are this many cubes for each processor. */
 enum { CUBES_WANTED = 12, SHORTEST_STRETCH = 8 * ROW_CHUNK };
@@ -25,7 +25,7 @@ cube_status cube_library_launch_two_pass(const device *on, const void *call) {
                        cube_shape(x.shape[0], x.shape[1], x.shape[2], splits * SUMMARY + 1)));
     cube_status status = CUBE_OK;
     for (int writes = splits == 1; writes < 2 && status == CUBE_OK; writes++)
-        status = cube_launch(client, cube_library_long_rows, batch_grid(x, x.shape[2] * splits),
+        status = cube_launch(client, cube_library_norm_two_pass, batch_grid(x, x.shape[2] * splits),
                              work->out, x, work->mean, work->rstd, work->weight, work->bias,
                              summaries, work->kind, work->eps, splits, stretch, writes);
     return after_freeing(client, summaries, status);

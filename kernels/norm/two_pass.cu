@@ -34,7 +34,7 @@ cube_fn summary cube_local(merge)(u32 kind, summary a, summary b, usize before, 
     return before ? both : b;
 }
 
-cube_tile_kernel(cube_library_long_rows, cube_out(T, out, 4), cube_in(T, x, 4),
+cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(Real, mean, 4), cube_out(Real, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_out(Real, summaries, 4), cube_scalar(u32, kind),
                  cube_scalar(Real, eps), cube_scalar(u32, splits), cube_scalar(usize, stretch),

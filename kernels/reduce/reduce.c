@@ -8,8 +8,8 @@
 #include "../common/path.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_reduce);
 cube_extern(cube_library_reduce_tiles);
+cube_extern(cube_library_reduce_tile_per_cube);
 
 enum { X, OUT };
 
@@ -67,16 +67,16 @@ static cube_tensor oriented(const plan *how, cube_tensor tensor) {
 static cube_status launch(cube_client *client, const plan *how, const job *work, cube_tensor x,
                           cube_tensor values, cube_tensor places) {
     if (how->by_tiles)
-        return cube_launch(client, cube_library_reduce_tiles,
+        return cube_launch(client, cube_library_reduce_tile_per_cube,
                            batch_grid(x, how->bands * how->stretches), x, values, places,
                            work->origins, work->op, how->stretches);
     const bool as_total = values.dtype == total_of(x.dtype);
     values = as_unsigned(oriented(how, values));
-    return cube_launch(client, cube_library_reduce, batch_grid(x, how->bands * how->stretches),
-                       as_unsigned(oriented(how, x)), as_total ? CUBE_NONE : values,
-                       as_total ? values : CUBE_NONE, oriented(how, places),
-                       oriented(how, work->origins), work->op, sign_of(x.dtype), work->divisor,
-                       how->stretches, how->stretch, cube_config(how->form));
+    return cube_launch(
+        client, cube_library_reduce_tiles, batch_grid(x, how->bands * how->stretches),
+        as_unsigned(oriented(how, x)), as_total ? CUBE_NONE : values, as_total ? values : CUBE_NONE,
+        oriented(how, places), oriented(how, work->origins), work->op, sign_of(x.dtype),
+        work->divisor, how->stretches, how->stretch, cube_config(how->form));
 }
 
 /* A workspace of [z, y, rows, count], packed along the axis that the kernel writes along. */

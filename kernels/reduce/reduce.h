@@ -12,7 +12,7 @@ enum { LONG_ROWS, SHORT_ROWS, COLUMNS_DOWN };
     ((form) == LONG_ROWS ? 1 : (form) == SHORT_ROWS ? 64 : 64 / (total_bytes))
 #define REDUCE_COLUMNS(form) ((form) == LONG_ROWS ? 4096 : (form) == SHORT_ROWS ? 32 : 256)
 
-/* first_pass.cu's tile. */
+/* tile_per_cube.cu's tile. */
 enum { ONE_TILE = 8192 };
 
 #endif

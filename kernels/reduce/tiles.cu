@@ -12,11 +12,11 @@
 #define CUBE_CONFIGS (0), (1), (2)
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_reduce, cube_in(T, x, 4), cube_out(T, out, 4), cube_out(U, totals, 4),
-                 cube_out(i64, places, 4), cube_in(i64, origins, 4), cube_scalar(u32, op),
-                 cube_scalar(u64, sign), cube_scalar(U, divisor), cube_scalar(u32, stretches),
-                 cube_scalar(usize, stretch), cube_units(256), cube_resident(3),
-                 cube_tile_lanes(LANES_FOR(T)), cube_cpu_simd(SIMD_FOR(T))) {
+cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4),
+                 cube_out(U, totals, 4), cube_out(i64, places, 4), cube_in(i64, origins, 4),
+                 cube_scalar(u32, op), cube_scalar(u64, sign), cube_scalar(U, divisor),
+                 cube_scalar(u32, stretches), cube_scalar(usize, stretch), cube_units(256),
+                 cube_resident(3), cube_tile_lanes(LANES_FOR(T)), cube_cpu_simd(SIMD_FOR(T))) {
     enum { ROWS = REDUCE_ROWS(cube_const(0), sizeof(U)), COLUMNS = REDUCE_COLUMNS(cube_const(0)) };
     enum { DOWN = cube_const(0) == COLUMNS_DOWN, AXIS = !DOWN, STEP = DOWN ? ROWS : COLUMNS };
 #define ALONG(along, across) IN_BATCH(DOWN ? along : across, DOWN ? across : along)

@@ -28,7 +28,7 @@ cube_fn Total cube_local(await)(cube_view(u64) links, usize link) {
     return cube_bitcast(Total, (cube_bits(Total))bits);
 }
 
-cube_tile_kernel(cube_library_chained_scan, cube_out(T, out, 4), cube_in(T, x, 4),
+cube_tile_kernel(cube_library_scan_chained, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(u64, all_links, 2), cube_out(u64, next), cube_scalar(u32, operation),
                  cube_scalar(u64, sign), cube_scalar(bool, exclusive), cube_scalar(u32, tiles),
                  cube_units(128), cube_resident(5), cube_tile_lanes(LANES_FOR(T)),

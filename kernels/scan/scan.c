@@ -8,8 +8,8 @@
 #include "../common/path.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_scan);
-cube_extern(cube_library_chained_scan);
+cube_extern(cube_library_scan_tiles);
+cube_extern(cube_library_scan_chained);
 
 enum { OUT, X, LONG_LINE = 2048 };
 
@@ -43,7 +43,7 @@ static cube_status launch_chained(const device *on, const void *call) {
         cube_reshape(cube_slice(workspace, 0, 1, lines * words + 1), cube_shape(lines, words));
     return after_freeing(
         client, workspace,
-        cube_launch(client, cube_library_chained_scan, batch_grid(x, x.shape[2] * tiles), out, x,
+        cube_launch(client, cube_library_scan_chained, batch_grid(x, x.shape[2] * tiles), out, x,
                     links, on->is_gpu ? CUBE_NONE : cube_slice(workspace, 0, 0, 1), work->op,
                     work->sign, work->exclusive, tiles, cube_config(tuned)));
 }
@@ -51,7 +51,7 @@ static cube_status launch_chained(const device *on, const void *call) {
 static cube_status launch_tiles(cube_client *client, const job *work, bool down) {
     const cube_tensor out = work->out, x = work->x;
     const size_t bands = cube_div_ceil(x.shape[2], (size_t)(down ? SCAN_COLUMNS : SCAN_ROWS));
-    return cube_launch(client, cube_library_scan, batch_grid(x, bands),
+    return cube_launch(client, cube_library_scan_tiles, batch_grid(x, bands),
                        down ? cube_transpose(out, 2, 3) : out, down ? cube_transpose(x, 2, 3) : x,
                        work->op, work->sign, work->exclusive, cube_config(!down));
 }

@@ -6,7 +6,7 @@
 #define CUBE_CONFIGS (0), (1)
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_scan, cube_out(T, out, 4), cube_in(T, x, 4),
+cube_tile_kernel(cube_library_scan_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_scalar(u32, operation), cube_scalar(u64, sign), cube_scalar(bool, exclusive),
                  cube_tile_lanes(LANES_FOR(T)), cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
     enum { AXIS = cube_const(0) };

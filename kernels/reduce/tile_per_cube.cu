@@ -6,7 +6,7 @@
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(f32, totals, 4),
+cube_tile_kernel(cube_library_reduce_tile_per_cube, cube_in(T, x, 4), cube_out(f32, totals, 4),
                  cube_out(i64, places, 4), cube_in(i64, origins, 4), cube_scalar(u32, op),
                  cube_scalar(u32, tiles), cube_units(256), cube_resident(4),
                  cube_needs(CUBE_FEATURE_GPU)) {
