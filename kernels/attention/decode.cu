@@ -8,9 +8,9 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (SHARING_ROWS)
+#define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
-#define ROWS cube_const(0)
 #define LANES cube_vec_width(T)
 
 /* A team of `width` neighbouring units holds one key or value, a vector each, and keeps a running
@@ -18,9 +18,9 @@
 cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4), cube_in(T, q, 4),
             cube_in(T, k, 4), cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
-            cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(ROWS)),
+            cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(cube_const(ROWS))),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = 4 };
+    enum { ROWS = cube_const(ROWS), BATCH = 4 };
     cube_shared(f32, gathered, DECODE_PLANES, ROWS, 32 * LANES);
     cube_assert(cube_stride(k, 3) == 1 && cube_stride(v, 3) == 1);
     const cube_view(T, 2) keys = MATRIX_OF(k);
@@ -124,7 +124,7 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
 /* One cube for each row. */
 cube_kernel(cube_library_decode_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
             cube_scalar(u32, splits), cube_units(MOST_PARTS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(ROWS != 1), cube_unchecked) {
+            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
     cube_shared(f32, shares, MOST_PARTS);
     const usize dim = cube_extent(out, 3);
     const cube_view(f32, 2) parts =

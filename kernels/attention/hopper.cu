@@ -9,6 +9,7 @@
 
 #define CUBE_TYPES f16, bf16
 #define CUBE_CONFIGS (128), (64)
+#define CUBE_CONFIG_NAMES DIM
 #include CUBE_GENERIC_BEGIN
 
 #define Scores cube_local(Scores)
@@ -64,7 +65,7 @@ cube_kernel(cube_library_attention_wgmma, cube_bulk_out(T, out, 4, cube_swizzled
             cube_scalar(f32, scale), cube_units(3 * CUBE_GROUP_DIM), cube_resident(1),
             cube_dependent, cube_needs(CUBE_FEATURE_SM90A)) {
     enum {
-        DIM = cube_const(0),
+        DIM = cube_const(DIM),
         PANELS = DIM / BLOCK,
         TILE = ATTENTION_TILE,
         BYTES = TILE * DIM * 2

@@ -12,10 +12,10 @@
 /* Turns it into the rows of an array, for the launcher. */
 #define AS_ROW(...) {__VA_ARGS__},
 
-/* An unrolled loop, in a kernel that has a constant ROWS. */
+/* An unrolled loop, in a file whose config has ROWS. */
 #define EACH_ROW(row) \
     cube_unroll \
-    for (u32 row = 0; row < ROWS; row++)
+    for (u32 row = 0; row < cube_const(ROWS); row++)
 
 /* Each level of SIMD takes as long again to compile, so the widest go to the types that gain most.
  */

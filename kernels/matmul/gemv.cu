@@ -1,4 +1,4 @@
-/* Products of up to cube_const(0) rows on a GPU. a: [z, y, m, k].
+/* Products of up to ROWS rows on a GPU. a: [z, y, m, k].
  *
  * `across` cubes cover the columns, and each such set takes one `stretch` of k. With several
  * stretches the result is a workspace of [z, y, stretches * m, n], which a last kernel adds up.
@@ -7,11 +7,11 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (FEW_ROWS)
+#define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
 #include "gemv_epilogue.h"
 
-#define ROWS cube_const(0)
 #define LANES cube_vec_width(T)
 #define Raw cube_vec(cube_bits(T), LANES)
 
@@ -21,9 +21,9 @@
 /* b: [z, y, n, k], in vectors along k, as a is. `ways` neighbouring planes share their columns. */
 cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
-            cube_units(DOT_PLANES * 32), cube_resident(ROWS == 1 ? 3 : 2),
+            cube_units(DOT_PLANES * 32), cube_resident(cube_const(ROWS) == 1 ? 3 : 2),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = 2, SUMS = ROWS * DOT_COLUMNS };
+    enum { BATCH = 2, SUMS = cube_const(ROWS) * DOT_COLUMNS };
     cube_shared(f32, partial, DOT_PLANES, SUMS);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
     const cube_view(T, 2) rows = MATRIX_OF(a);
@@ -82,8 +82,9 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
 cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_scalar(u32, owned), cube_units(STRIP_PLANES * 32),
-            cube_resident(ROWS == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = ROWS == 1 ? 6 : 8 };
+            cube_resident(cube_const(ROWS) == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU),
+            cube_unchecked) {
+    enum { ROWS = cube_const(ROWS), BATCH = ROWS == 1 ? 6 : 8 };
     cube_shared(f32, partial, STRIP_PLANES, ROWS, WIDEST_STRIP * LANES);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
     const cube_view(T, 2) left = MATRIX_OF(a);
@@ -152,7 +153,7 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
 
 cube_kernel(cube_library_gemv_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
             cube_scalar(usize, m), cube_units(JOIN_UNITS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(ROWS != 1), cube_unchecked) {
+            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
     const usize at = CUBE_POS_X * JOIN_UNITS + UNIT_POS;
     const usize row = at / cube_extent(partial, 3);
     const usize column = at % cube_extent(partial, 3);

@@ -9,6 +9,7 @@
 
 #define CUBE_TYPES (f16, f16), (bf16, bf16), (e4m3, bf16), (e5m2, bf16), (i8, i32)
 #define CUBE_CONFIGS MATMUL_TILES
+#define CUBE_CONFIG_NAMES GROUPS, COLUMNS, CUBES
 #include CUBE_GENERIC_BEGIN
 
 #define IS_FP8 (cube_type_is(T, e4m3) || cube_type_is(T, e5m2))
@@ -31,10 +32,10 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
             cube_out(f32, wide, 4), cube_in(U, bias, 1), cube_in(f32, wide_bias, 1),
             cube_value(tile_order, order), cube_scalar(u32, transposes), cube_scalar(f32, scale),
             cube_scalar(u32, activation), cube_scalar(bool, accumulate),
-            cube_units((cube_const(0) + 1) * CUBE_GROUP_DIM), cube_resident(1),
-            cube_cluster(cube_const(2)), cube_dependent, cube_needs(CUBE_FEATURE_SM90A)) {
-    enum { GROUPS = cube_const(0), CUBES = cube_const(2), PLANES = 4 * GROUPS };
-    enum { COLUMNS = COLUMNS_FOR(cube_const(1), IS_FP8), DEPTH = ROW_BYTES / sizeof(T) };
+            cube_units((cube_const(GROUPS) + 1) * CUBE_GROUP_DIM), cube_resident(1),
+            cube_cluster(cube_const(CUBES)), cube_dependent, cube_needs(CUBE_FEATURE_SM90A)) {
+    enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES), PLANES = 4 * GROUPS };
+    enum { COLUMNS = COLUMNS_FOR(cube_const(COLUMNS), IS_FP8), DEPTH = ROW_BYTES / sizeof(T) };
     enum { STAGE_BLOCKS = GROUPS + COLUMNS / BLOCK, STAGES = RING_BLOCKS / STAGE_BLOCKS };
     enum { RESULTS = RING_BLOCKS * BLOCK_BYTES, PANEL = ROW_BYTES / sizeof(U) };
     cube_shared_swizzled(T, lefts, 0, STAGES, GROUPS, BLOCK);

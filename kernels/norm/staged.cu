@@ -10,10 +10,11 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (STAGED_MANY), (STAGED_FEW)
+#define CUBE_CONFIG_NAMES UNITS, RESIDENT
 #include CUBE_GENERIC_BEGIN
 
 #define LANES cube_vec_width(T)
-#define STEP (cube_const(0) * LANES)
+#define STEP (cube_const(UNITS) * LANES)
 #define Raw cube_vec(cube_bits(T), LANES)
 #define EACH_VECTOR(at) for (u32 at = UNIT_POS * LANES; at < body; at += STEP)
 #define POWER(v) cube_fast_exp2(((v)-top) * (f32)LOG2_E)
@@ -21,8 +22,8 @@
 cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
             cube_out(f32, rstd, 4), cube_in(T, weight, 2), cube_in(T, bias, 2),
             cube_scalar(u32, kind), cube_scalar(f32, eps), cube_scalar(f32, share),
-            cube_units(cube_const(0)), cube_resident(cube_const(1)), cube_needs(CUBE_FEATURE_GPU),
-            cube_unchecked) {
+            cube_units(cube_const(UNITS)), cube_resident(cube_const(RESIDENT)),
+            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { BATCH = 4, WEIGHT_BATCH = 2 };
     cube_shared_dynamic(T, staged);
     cube_assert(cube_stride(x, 3) == 1 && cube_stride(out, 3) == 1);

@@ -5,14 +5,16 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS ROW_TILES
+#define CUBE_CONFIG_NAMES ROWS, COLUMNS, UNITS, RESIDENT, NEEDS
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(f32, mean, 4), cube_out(f32, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_scalar(u32, kind), cube_scalar(f32, eps),
-                 cube_scalar(f32, share), cube_units(cube_const(2)), cube_resident(cube_const(3)),
-                 cube_needs(cube_const(4)), cube_cpu_simd(SIMD_FOR(T))) {
-    enum { ROWS = cube_const(0), COLUMNS = cube_const(1) };
+                 cube_scalar(f32, share), cube_units(cube_const(UNITS)),
+                 cube_resident(cube_const(RESIDENT)), cube_needs(cube_const(NEEDS)),
+                 cube_cpu_simd(SIMD_FOR(T))) {
+    enum { ROWS = cube_const(ROWS), COLUMNS = cube_const(COLUMNS) };
     const usize first = CUBE_POS_X * ROWS;
     const u32 columns = (u32)cube_extent(x, 3);
 
@@ -66,7 +68,7 @@ cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
     }
 
     cube_tile_zip(row, v, scale, factor, v * factor);
-#if cube_const(0) == 1
+#if cube_const(0) == 1 /* ROWS */
     if (cube_len(weight))
         cube_tile_zip_load(row, v, weight, cube_at(start), 0, w, v * w);
     if (cube_len(bias))

@@ -9,7 +9,8 @@
 
 #define CUBE_TYPES \
     (u8, u64), (u16, u64), (u32, u64), (u64, u64), (f16, f32), (bf16, f32), (f32, f32), (f64, f64)
-#define CUBE_CONFIGS (0), (1), (2)
+#define CUBE_CONFIGS (LONG_ROWS), (SHORT_ROWS), (COLUMNS_DOWN)
+#define CUBE_CONFIG_NAMES FORM
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4),
@@ -17,8 +18,11 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
                  cube_scalar(u32, op), cube_scalar(u64, sign), cube_scalar(U, divisor),
                  cube_scalar(u32, stretches), cube_scalar(usize, stretch), cube_units(256),
                  cube_resident(3), cube_tile_lanes(LANES_FOR(T)), cube_cpu_simd(SIMD_FOR(T))) {
-    enum { ROWS = REDUCE_ROWS(cube_const(0), sizeof(U)), COLUMNS = REDUCE_COLUMNS(cube_const(0)) };
-    enum { DOWN = cube_const(0) == COLUMNS_DOWN, AXIS = !DOWN, STEP = DOWN ? ROWS : COLUMNS };
+    enum {
+        ROWS = REDUCE_ROWS(cube_const(FORM), sizeof(U)),
+        COLUMNS = REDUCE_COLUMNS(cube_const(FORM))
+    };
+    enum { DOWN = cube_const(FORM) == COLUMNS_DOWN, AXIS = !DOWN, STEP = DOWN ? ROWS : COLUMNS };
 #define ALONG(along, across) IN_BATCH(DOWN ? along : across, DOWN ? across : along)
 #define RESULTS(Type, name) cube_tile(Type, name, DOWN ? 1 : ROWS, DOWN ? COLUMNS : 1)
     const u32 bands = (u32)CUBE_COUNT_X / stretches;

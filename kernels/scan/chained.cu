@@ -7,6 +7,7 @@
 
 #define CUBE_TYPES UNSIGNED_AND_FLOATS
 #define CUBE_CONFIGS (0), (1)
+#define CUBE_CONFIG_NAMES TUNED
 #include CUBE_GENERIC_BEGIN
 
 #define Total cube_compute(T)
@@ -33,10 +34,10 @@ cube_tile_kernel(cube_library_scan_chained, cube_out(T, out, 4), cube_in(T, x, 4
                  cube_scalar(u64, sign), cube_scalar(bool, exclusive), cube_scalar(u32, tiles),
                  cube_units(128), cube_resident(5), cube_tile_lanes(LANES_FOR(T)),
                  cube_cpu_simd(CUBE_SIMD_PORTABLE),
-                 cube_skip_if(cube_const(0) && !HAS_TUNED_SUM(cube_dtype_of(T)))) {
-    enum { TILE = CHAIN_TILE(cube_const(0)) };
-    const u32 op = cube_const(0) ? (u32)CUBE_SUM : operation % 4;
-    const u64 flip = cube_const(0) ? 0 : sign;
+                 cube_skip_if(cube_const(TUNED) && !HAS_TUNED_SUM(cube_dtype_of(T)))) {
+    enum { TILE = CHAIN_TILE(cube_const(TUNED)) };
+    const u32 op = cube_const(TUNED) ? (u32)CUBE_SUM : operation % 4;
+    const u64 flip = cube_const(TUNED) ? 0 : sign;
 
     /* A CPU thread takes many cubes at a time, so there the tiles are handed out in order. */
     const usize ticket = cube_len(next) ? cube_atomic_add(next, 0, 1) : CUBE_POS;

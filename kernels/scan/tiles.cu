@@ -1,15 +1,16 @@
 /* Scans many lines at once: a cube goes along a band of them, one tile after another. x and out are
- * [z, y, rows, columns], and the config is the axis of the last two to scan. */
+ * [z, y, rows, columns], and AXIS says which of the last two to scan. */
 #include "scan.h"
 
 #define CUBE_TYPES UNSIGNED_AND_FLOATS
 #define CUBE_CONFIGS (0), (1)
+#define CUBE_CONFIG_NAMES AXIS
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_scan_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_scalar(u32, operation), cube_scalar(u64, sign), cube_scalar(bool, exclusive),
                  cube_tile_lanes(LANES_FOR(T)), cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
-    enum { AXIS = cube_const(0) };
+    enum { AXIS = cube_const(AXIS) };
     const u32 op = operation % 4;
     cube_tile(T, part, SCAN_ROWS, SCAN_COLUMNS);
     cube_tile(T, total, AXIS ? SCAN_ROWS : 1, AXIS ? 1 : SCAN_COLUMNS);
