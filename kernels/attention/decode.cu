@@ -34,8 +34,6 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     const u32 place = UNIT_POS % width * LANES;
     const u32 column = place < dim ? place : 0;
     const u32 teams = CUBE_DIM / width;
-#define HEAD(row) (CUBE_POS_Y * group + (first_row + (row)) / queries)
-#define QUERY(row) ((first_row + (row)) % queries)
 
     cube_vec(f32, LANES) query[ROWS];
     cube_vec(f32, LANES) sums[ROWS];
@@ -43,10 +41,11 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     cube_vec(f32, ROWS) total = cube_vec_splat(f32, ROWS, 0);
     i32 visible[ROWS];
     EACH_ROW(row) {
-        const i32 hidden = causal ? (i32)(queries - 1 - QUERY(row)) : 0;
+        const i32 hidden = causal ? (i32)(queries - 1 - query_of(first_row + row, queries)) : 0;
         visible[row] = cube_min((i32)end, (i32)cube_extent(keys, 0) - hidden);
-        query[row] =
-            cube_load_vec_or(q, CUBE_POS_Z, HEAD(row), QUERY(row), place, LANES, 0) * scale;
+        query[row] = cube_load_vec_or(q, CUBE_POS_Z, head_of(first_row + row, group, queries),
+                                      query_of(first_row + row, queries), place, LANES, 0) *
+                     scale;
         sums[row] = cube_vec_splat(f32, LANES, 0);
     }
 
@@ -107,15 +106,16 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
             f32 sum = 0;
             for (u32 plane = 0; plane < DECODE_PLANES; plane++)
                 sum += cube_load(gathered, plane, row, at);
+            const usize head = head_of(first_row + row, group, queries);
+            const u32 own = query_of(first_row + row, queries);
             if (splits == 1) {
-                cube_store(out, CUBE_POS_Z, HEAD(row), QUERY(row), at,
-                           total[row] == 0 ? 0 : sum / total[row]);
+                cube_store(out, CUBE_POS_Z, head, own, at, total[row] == 0 ? 0 : sum / total[row]);
                 continue;
             }
-            const usize part = QUERY(row) * splits + split;
-            cube_store(partial, CUBE_POS_Z, HEAD(row), part, at, sum);
+            const usize part = own * splits + split;
+            cube_store(partial, CUBE_POS_Z, head, part, at, sum);
             if (at < PARTIAL_EXTRAS)
-                cube_store(partial, CUBE_POS_Z, HEAD(row), part, dim + at,
+                cube_store(partial, CUBE_POS_Z, head, part, dim + at,
                            at == TOP ? highest[row] : total[row]);
         }
     }

@@ -8,6 +8,15 @@
 enum { SHARING_ROWS = 4, DECODE_PLANES = 4 };
 #define DECODE_RESIDENT(rows) ((rows) == 1 ? 6 : 3)
 
+/* The rows of the cube's head of k are the queries of one head of its group after another. */
+cube_fn usize head_of(u32 row, u32 group, u32 queries) {
+    return CUBE_POS_Y * group + row / queries;
+}
+
+cube_fn u32 query_of(u32 row, u32 queries) {
+    return row % queries;
+}
+
 /* A partial result is the weighted sum of its values, then the top score and the sum of weights. */
 enum { TOP, TOTAL, PARTIAL_EXTRAS };
 enum { MOST_PARTS = 128 };

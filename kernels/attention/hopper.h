@@ -46,10 +46,19 @@ cube_fn query_tile first_tile(query_order order, uint32_t item) {
     return with_queries(order, tile, first);
 }
 
-cube_fn query_tile next_tile(query_order order, query_tile tile, uint32_t cubes) {
+cube_fn query_tile next_tile(query_order order, query_tile tile) {
     if (tile.second == tile.first)
-        return first_tile(order, tile.item + cubes);
+        return first_tile(order, tile.item + (uint32_t)CUBE_COUNT_X);
     return with_queries(order, tile, tile.second);
+}
+
+/* Group g waits for its turn at the tensor cores on barrier 1 + g, where the other one arrives. */
+cube_fn void begin_turn(uint32_t group) {
+    cube_named_sync(1 + group, 2 * CUBE_GROUP_DIM);
+}
+
+cube_fn void end_turn(uint32_t group) {
+    cube_named_arrive(2 - group, 2 * CUBE_GROUP_DIM);
 }
 
 #endif

@@ -26,10 +26,6 @@ static cube_tensor of_width(cube_tensor tensor, bool wide) {
     return !cube_is_none(tensor) && (tensor.dtype == CUBE_F32) == wide ? tensor : CUBE_NONE;
 }
 
-static few_rows_epilogue epilogue_of(const product *work) {
-    return (few_rows_epilogue){(f32)work->scale, work->activation, work->accumulate};
-}
-
 #define RESULT_ARGUMENTS(work) \
     of_width((work)->out, false), of_width((work)->bias, false), of_width((work)->out, true), \
         of_width((work)->bias, true), cube_by_value(epilogue)
@@ -67,7 +63,7 @@ static cut cut_for_strips(cube_client *client, cube_tensor b, size_t cubes_wante
 
 static cube_status launch_stretches(cube_client *client, const product *work, cut plan,
                                     size_t stretch) {
-    const few_rows_epilogue epilogue = epilogue_of(work);
+    const matmul_epilogue epilogue = epilogue_of(work);
     const size_t rows = work->a.shape[2] == 1 ? 1 : FEW_ROWS;
     const cube_grid grid =
         batch_grid(work->out, plan.across * cube_div_ceil(work->a.shape[3], stretch));
@@ -86,7 +82,7 @@ static cube_status launch_and_join(cube_client *client, const product *work, cut
     product parts = {.a = work->a, .b = work->b, .bias = CUBE_NONE, .scale = 1};
     TRY(cube_empty(client, &parts.out, CUBE_F32,
                    cube_shape(shape[0], shape[1], stretches * shape[2], shape[3])));
-    const few_rows_epilogue epilogue = epilogue_of(work);
+    const matmul_epilogue epilogue = epilogue_of(work);
     cube_status status = launch_stretches(client, &parts, plan, stretch);
     if (status == CUBE_OK)
         status = cube_launch(client, cube_library_gemv_join,
@@ -150,7 +146,7 @@ bool cube_library_supports_gemv_cpu_strips(const device *on, const void *call) {
 
 cube_status cube_library_launch_gemv_cpu_strips(const device *on, const void *call) {
     const product *work = call;
-    const few_rows_epilogue epilogue = epilogue_of(work);
+    const matmul_epilogue epilogue = epilogue_of(work);
     const size_t n = work->b.shape[3];
     const size_t owned = cube_min(cube_div_ceil(n, 64 * on->processors) * 64, CPU_STRIP);
     return cube_launch(on->client, cube_library_gemv_cpu_strips,
@@ -166,7 +162,7 @@ bool cube_library_supports_gemv_cpu_dots(const device *on, const void *call) {
 
 cube_status cube_library_launch_gemv_cpu_dots(const device *on, const void *call) {
     const product *work = call;
-    const few_rows_epilogue epilogue = epilogue_of(work);
+    const matmul_epilogue epilogue = epilogue_of(work);
     const cube_tensor b = work->b;
     return cube_launch(on->client, cube_library_gemv_cpu_dots,
                        batch_grid(b, cube_div_ceil(b.shape[3], DOT_COLUMNS)),

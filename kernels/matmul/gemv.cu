@@ -15,9 +15,6 @@
 #define LANES cube_vec_width(T)
 #define Raw cube_vec(cube_bits(T), LANES)
 
-/* Rows past m repeat the first, and are not stored. */
-#define ROW_OF_A(row) ((row) < m ? (row) : 0)
-
 /* b: [z, y, n, k], in vectors along k, as a is. `ways` neighbouring planes share their columns. */
 cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
@@ -49,7 +46,8 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
         for (u32 i = 0; i < BATCH; i++) {
             const u32 next = at + i * step;
             EACH_ROW(row) {
-                cube_let(left, cube_load_vec(rows, ROW_OF_A(row), next < end ? next : at, LANES));
+                cube_let(left,
+                         cube_load_vec(rows, row_of_a(row, m), next < end ? next : at, LANES));
                 cube_unroll
                 for (u32 column = 0; column < DOT_COLUMNS; column++) {
                     const f32 dot = cube_vec_dot(left, cube_vec_unpack(T, raw[i][column]));
@@ -114,7 +112,7 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
             raw[i] = cube_load_raw(right, next, start, LANES);
             factors[i] = cube_vec_splat(f32, ROWS, 0);
             EACH_ROW(row)
-                factors[i][row] = cube_load(left, ROW_OF_A(row), next);
+                factors[i][row] = cube_load(left, row_of_a(row, m), next);
         }
         cube_unroll
         for (u32 i = 0; i < BATCH; i++) {
@@ -128,7 +126,7 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
     for (; start < (i64)n && at < end; at += step) {
         cube_let(clipped, cube_load_vec_or(right, at, start, LANES, 0));
         EACH_ROW(row)
-            sums[row] += clipped * cube_load(left, ROW_OF_A(row), at);
+            sums[row] += clipped * cube_load(left, row_of_a(row, m), at);
     }
 
     EACH_ROW(row) {

@@ -14,14 +14,13 @@ enum { STRIP_PLANES = 16, WIDEST_STRIP = 16, CPU_STRIP = 1024 };
 
 enum { JOIN_UNITS = 128 };
 
-typedef struct few_rows_epilogue {
-    f32 scale;
-    u32 activation;
-    bool accumulate;
-} few_rows_epilogue;
+/* Rows past m repeat the first, and are not stored. */
+cube_fn u32 row_of_a(u32 row, u32 m) {
+    return row < m ? row : 0;
+}
 
 /* `addend` is the bias, plus the old result where that is wanted. */
-cube_fn f32 finished(few_rows_epilogue epilogue, f32 sum, f32 addend) {
+cube_fn f32 finished(matmul_epilogue epilogue, f32 sum, f32 addend) {
     const f32 result = epilogue.scale * sum + addend;
     return ACTIVATED(result, epilogue.activation);
 }

@@ -5,14 +5,13 @@
  * instance serves both. */
 #define RESULT_PARAMETERS \
     cube_out(T, out, 4), cube_in(T, bias, 1), cube_out(f32, wide_out, 4), \
-        cube_in(f32, wide_bias, 1), cube_value(few_rows_epilogue, epilogue)
+        cube_in(f32, wide_bias, 1), cube_value(matmul_epilogue, epilogue)
 #define STORE_RESULT(row, column, sum) \
     cube_local(store_result)(out, bias, wide_out, wide_bias, epilogue, row, column, sum)
 
 cube_fn void cube_local(store_result)(cube_view_mut(T, 4) out, cube_view(T) bias,
                                       cube_view_mut(f32, 4) wide_out, cube_view(f32) wide_bias,
-                                      few_rows_epilogue epilogue, usize row, usize column,
-                                      f32 sum) {
+                                      matmul_epilogue epilogue, usize row, usize column, f32 sum) {
     const bool is_wide = cube_extent(wide_out, 3) != 0;
     f32 addend = is_wide ? cube_load_or(wide_bias, column, 0) : cube_load_or(bias, column, 0);
     if (epilogue.accumulate)

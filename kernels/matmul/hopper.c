@@ -101,14 +101,14 @@ static cube_status launch_tiles(cube_client *client, const product *work, operan
     const bool plain = !wide && work->scale == 1 && cube_is_none(work->bias) && !work->activation &&
                        !work->accumulate && suits_bulk(client, out, true);
     const tile_order order = order_for(work, best);
+    const matmul_epilogue epilogue = epilogue_of(work);
     const size_t clusters = cube_min((size_t)order.count, processors / best.cubes);
     return cube_launch(
         client, cube_library_matmul_wgmma, cube_blocks(clusters * best.cubes), a.view,
         is_short ? a.view : none, b.view, plain ? out : none, plain || wide ? none : out,
         wide ? out : none, wide ? none : work->bias, wide ? work->bias : none, cube_by_value(order),
-        a.transposed * CUBE_TRANSPOSE_A + b.transposed * CUBE_TRANSPOSE_B, work->scale,
-        work->activation, work->accumulate, cube_config(best.groups, best.columns, best.cubes),
-        cube_shared_bytes(MATMUL_BYTES));
+        a.transposed * CUBE_TRANSPOSE_A + b.transposed * CUBE_TRANSPOSE_B, cube_by_value(epilogue),
+        cube_config(best.groups, best.columns, best.cubes), cube_shared_bytes(MATMUL_BYTES));
 }
 
 /* A ragged last row of the largest tiles may add a whole wave. Then it goes apart, in small ones.

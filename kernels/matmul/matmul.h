@@ -19,6 +19,18 @@ typedef struct product {
     cube_tensor copies[2]; /* room for a and b, from cube_library_reserve_copies */
 } product;
 
+/* What follows the sum, for kernels that finish in f32. */
+typedef struct matmul_epilogue {
+    f32 scale;
+    u32 activation;
+    bool accumulate;
+} matmul_epilogue;
+
+static inline matmul_epilogue epilogue_of(const product *work) {
+    const matmul_epilogue epilogue = {(f32)work->scale, work->activation, work->accumulate};
+    return epilogue;
+}
+
 /* The most rows that the gemv paths take. */
 enum { FEW_ROWS = 4 };
 

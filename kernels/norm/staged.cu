@@ -16,8 +16,8 @@
 #define LANES cube_vec_width(T)
 #define STEP (cube_const(UNITS) * LANES)
 #define Raw cube_vec(cube_bits(T), LANES)
-#define EACH_VECTOR(at) for (u32 at = UNIT_POS * LANES; at < body; at += STEP)
-#define POWER(v) cube_fast_exp2(((v)-top) * (f32)LOG2_E)
+#define EACH_VECTOR(at, end) for (u32 at = UNIT_POS * LANES; at < (end); at += STEP)
+#define POWER(v, top) cube_fast_exp2(((v) - (top)) * (f32)LOG2_E)
 
 cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cube_out(f32, mean, 4),
             cube_out(f32, rstd, 4), cube_in(T, weight, 2), cube_in(T, bias, 2),
@@ -47,11 +47,11 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
     cube_vec(f32, 2) sums = cube_vec_splat(f32, 2, loose);
     sums[1] *= loose;
     if (at_once) {
-        EACH_VECTOR(at)
+        EACH_VECTOR(at, body)
             cube_async_copy(staged, cube_at(at), from, cube_at(head + at));
         cube_async_commit();
         cube_async_wait(0);
-        EACH_VECTOR(at)
+        EACH_VECTOR(at, body)
             top = cube_max(top, cube_vec_max(cube_load_vec(staged, at, LANES)));
     }
     for (u32 at = UNIT_POS * LANES; at < body && !at_once; at += BATCH * STEP) {
@@ -76,14 +76,14 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
 
     if (kind == SOFTMAX) {
         top = cube_block_max(top);
-        f32 sum = POWER(loose);
-        EACH_VECTOR(at)
-            sum += cube_vec_sum(POWER(cube_load_vec(staged, at, LANES)));
+        f32 sum = POWER(loose, top);
+        EACH_VECTOR(at, body)
+            sum += cube_vec_sum(POWER(cube_load_vec(staged, at, LANES), top));
         const f32 scale = cube_fast_div(1.0F, cube_block_sum(sum));
-        EACH_VECTOR(at)
-            cube_store_vec(to, head + at, POWER(cube_load_vec(staged, at, LANES)) * scale);
+        EACH_VECTOR(at, body)
+            cube_store_vec(to, head + at, POWER(cube_load_vec(staged, at, LANES), top) * scale);
         if (edge < columns)
-            cube_store(to, edge, POWER(loose) * scale);
+            cube_store(to, edge, POWER(loose, top) * scale);
         return;
     }
 
@@ -95,7 +95,7 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
         taken = sums[0];
         sums[0] = edge < columns ? loose - taken : 0;
         sums[1] = sums[0] * sums[0];
-        EACH_VECTOR(at) {
+        EACH_VECTOR(at, body) {
             cube_let(v, cube_load_vec(staged, at, LANES) - taken);
             sums[0] += cube_vec_sum(v);
             sums[1] += cube_vec_dot(v, v);
@@ -109,7 +109,7 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
     if (UNIT_POS == 0 && cube_extent(rstd, 3))
         cube_store(rstd, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, 0, scale);
 
-#define NORMAL(v) (((v)-taken) * scale - centre * scale)
+    const f32 shift = centre * scale;
     const bool scales = cube_extent(weight, 0), shifts = cube_extent(bias, 0);
     cube_assert((!scales || cube_stride(weight, 1) == 1) && (!shifts || cube_stride(bias, 1) == 1));
     for (u32 at = UNIT_POS * LANES; at < body; at += WEIGHT_BATCH * STEP) {
@@ -125,14 +125,15 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
         cube_unroll
         for (u32 k = 0; k < WEIGHT_BATCH; k++)
             if (at + k * STEP < body)
-                cube_store_vec(to, head + at + k * STEP,
-                               NORMAL(cube_load_vec(staged, at + k * STEP, LANES)) *
-                                       cube_vec_unpack(T, w[k]) +
-                                   cube_vec_unpack(T, b[k]));
+                cube_store_vec(
+                    to, head + at + k * STEP,
+                    ((cube_load_vec(staged, at + k * STEP, LANES) - taken) * scale - shift) *
+                            cube_vec_unpack(T, w[k]) +
+                        cube_vec_unpack(T, b[k]));
     }
     if (edge < columns)
         cube_store(to, edge,
-                   NORMAL(loose) * cube_load_or(weight, lead, lead + edge, 1) +
+                   ((loose - taken) * scale - shift) * cube_load_or(weight, lead, lead + edge, 1) +
                        cube_load_or(bias, lead, lead + edge, 0));
 }
 

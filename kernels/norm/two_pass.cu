@@ -34,6 +34,12 @@ cube_fn summary cube_local(merge)(u32 kind, summary a, summary b, usize before, 
     return before ? both : b;
 }
 
+/* What the sum of a stretch of `count` elements adds to the row's, whose centre is `common`. */
+cube_fn Real cube_local(sum_about)(u32 kind, Real common, Real centre, Real sum, i64 count) {
+    return kind == SOFTMAX ? sum * cube_local(exp_below)(centre, common)
+                           : sum + (centre - common) * (centre - common) * (Real)count;
+}
+
 cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(Real, mean, 4), cube_out(Real, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_out(Real, summaries, 4), cube_scalar(u32, kind),
@@ -84,17 +90,18 @@ cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 
     if (merges) {
         cube_tile(Real, centres, MOST_SPLITS);
         cube_tile(Real, sums, MOST_SPLITS);
-#define SUMMARY_AT(field, pad) \
-    cube_load_or(cube_sub(cube_row(cube_row(cube_row(summaries, z), y), row), 0, splits *SUMMARY), \
-                 cube_tile_index(0) * SUMMARY + (field), pad)
-#define COUNT (Real) cube_clamp((i64)(columns - cube_tile_index(0) * stretch), (i64)0, (i64)stretch)
-        cube_tile_map(centres, _, SUMMARY_AT(0, kind == SOFTMAX ? -INFINITY : 0));
-        cube_tile_zip(sums, _, centres, centre, centre * COUNT);
-        all.centre = kind == SOFTMAX ? cube_tile_max(centres) : cube_tile_sum(sums) / (Real)columns;
+        const cube_view_mut(Real) parts = cube_sub(ROW_OF(summaries, row), 0, splits * SUMMARY);
+        cube_tile_map(
+            centres, _,
+            cube_load_or(parts, cube_tile_index(0) * SUMMARY, kind == SOFTMAX ? -INFINITY : 0));
         cube_tile_zip(sums, _, centres, centre,
-                      kind == SOFTMAX ? SUMMARY_AT(1, 0) * cube_local(exp_below)(centre, all.centre)
-                                      : SUMMARY_AT(1, 0) +
-                                            (centre - all.centre) * (centre - all.centre) * COUNT);
+                      centre * (Real)columns_in(cube_tile_index(0), stretch, columns));
+        all.centre = kind == SOFTMAX ? cube_tile_max(centres) : cube_tile_sum(sums) / (Real)columns;
+        cube_tile_zip(
+            sums, _, centres, centre,
+            cube_local(sum_about)(kind, all.centre, centre,
+                                  cube_load_or(parts, cube_tile_index(0) * SUMMARY + 1, 0),
+                                  columns_in(cube_tile_index(0), stretch, columns)));
         all.sum = cube_tile_sum(sums);
     }
 

@@ -13,6 +13,13 @@
 #define CUBE_CONFIG_NAMES FORM
 #include CUBE_GENERIC_BEGIN
 
+/* Flipping a signed integer's top bit adds `sign` to it. A minimum or a maximum needs that order,
+ * and takes it off at the end. */
+cube_fn U cube_local(take_in)(cube_op op, U total, cube_compute(T) value, u64 sign) {
+    const U bias = cube_is_integer(T) && op < CUBE_MIN ? (U)sign : 0;
+    return cube_combine(op, total, (U)FLIPPED(value, sign) - bias);
+}
+
 cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4),
                  cube_out(U, totals, 4), cube_out(i64, places, 4), cube_in(i64, origins, 4),
                  cube_scalar(u32, op), cube_scalar(u64, sign), cube_scalar(U, divisor),
@@ -23,12 +30,12 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
         COLUMNS = REDUCE_COLUMNS(cube_const(FORM))
     };
     enum { DOWN = cube_const(FORM) == COLUMNS_DOWN, AXIS = !DOWN, STEP = DOWN ? ROWS : COLUMNS };
-#define ALONG(along, across) IN_BATCH(DOWN ? along : across, DOWN ? across : along)
-#define RESULTS(Type, name) cube_tile(Type, name, DOWN ? 1 : ROWS, DOWN ? COLUMNS : 1)
+    enum { RESULT_ROWS = DOWN ? 1 : ROWS, RESULT_COLUMNS = DOWN ? COLUMNS : 1 };
     const u32 bands = (u32)CUBE_COUNT_X / stretches;
     const usize split = DOWN ? (u32)CUBE_POS_X / bands : (u32)CUBE_POS_X % stretches;
     const usize band =
         DOWN ? (u32)CUBE_POS_X % bands * (usize)COLUMNS : (u32)CUBE_POS_X / stretches * (usize)ROWS;
+    const usize result_row = DOWN ? split : band, result_column = DOWN ? band : split;
     const usize begin = split * stretch;
     const usize end = cube_min(begin + stretch, cube_extent(x, 2 + AXIS));
     const u32 fold = op > CUBE_MEAN ? CUBE_MIN + (op == CUBE_ARGMAX) : op % CUBE_MEAN;
@@ -36,23 +43,24 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
     const cube_compute(T) neutral = cube_identity(T, fold);
     const cube_compute(T) pad = fold >= CUBE_MIN ? FLIPPED(neutral, sign) : neutral;
     cube_tile(T, loaded, ROWS, COLUMNS);
-    RESULTS(U, result);
+    cube_tile(U, result, RESULT_ROWS, RESULT_COLUMNS);
 
     if (op < CUBE_ARGMIN) {
-
         cube_tile(U, running, ROWS, COLUMNS);
         cube_tile_fill(running, cube_identity(U, fold));
         for (usize at = begin; at < end; at += STEP) {
-            cube_tile_load(loaded, x, ALONG(at, band), pad);
-#define TAKE_IN(op, term) cube_tile_zip(running, so_far, loaded, v, cube_combine(op, so_far, term))
+            cube_tile_load(loaded, x, IN_BATCH(DOWN ? at : band, DOWN ? band : at), pad);
             if (fold == CUBE_SUM)
-                TAKE_IN(CUBE_SUM, (U)FLIPPED(v, sign) - bias);
+                cube_tile_zip(running, sum, loaded, v, cube_local(take_in)(CUBE_SUM, sum, v, sign));
             else if (fold == CUBE_PROD)
-                TAKE_IN(CUBE_PROD, (U)FLIPPED(v, sign) - bias);
+                cube_tile_zip(running, product, loaded, v,
+                              cube_local(take_in)(CUBE_PROD, product, v, sign));
             else if (fold == CUBE_MIN)
-                TAKE_IN(CUBE_MIN, (U)FLIPPED(v, sign));
+                cube_tile_zip(running, least, loaded, v,
+                              cube_local(take_in)(CUBE_MIN, least, v, sign));
             else
-                TAKE_IN(CUBE_MAX, (U)FLIPPED(v, sign));
+                cube_tile_zip(running, most, loaded, v,
+                              cube_local(take_in)(CUBE_MAX, most, v, sign));
         }
         if (cube_is_float(T) && fold == CUBE_SUM)
             cube_tile_reduce(result, running, CUBE_SUM, AXIS);
@@ -74,7 +82,7 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
                 : (Bits)(cube_is_integer(T) ? UINT64_MAX : 1ULL << (8 * sizeof(Bits) - 1));
         cube_tile_fill(best, cube_identity(T, CUBE_MAX));
         for (usize at = begin; at < end; at += STEP) {
-            cube_tile_load(loaded, x, ALONG(at, band), pad);
+            cube_tile_load(loaded, x, IN_BATCH(DOWN ? at : band, DOWN ? band : at), pad);
             cube_tile_zip(change, _, best, old, cube_bitcast(Bits, old));
             cube_tile_zip(best, old, loaded, v,
                           cube_max(old, WITH_BITS_FLIPPED(
@@ -82,9 +90,9 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
             cube_tile_zip(change, old, best, now, old ^ cube_bitcast(Bits, now));
             cube_tile_zip(where, old, change, changed, changed ? (u32)(at - begin) : old);
         }
-        RESULTS(T, top);
-        RESULTS(u32, first);
-        RESULTS(i64, place);
+        cube_tile(T, top, RESULT_ROWS, RESULT_COLUMNS);
+        cube_tile(u32, first, RESULT_ROWS, RESULT_COLUMNS);
+        cube_tile(i64, place, RESULT_ROWS, RESULT_COLUMNS);
         cube_tile_reduce(top, best, CUBE_MAX, AXIS);
         cube_tile_zip(change, _, top, winner, cube_bitcast(Bits, winner));
         cube_tile_zip(change, winner, best, mine, winner ^ cube_bitcast(Bits, mine));
@@ -97,15 +105,15 @@ cube_tile_kernel(cube_library_reduce_tiles, cube_in(T, x, 4), cube_out(T, out, 4
                           cube_load_or(origins, CUBE_POS_Z, CUBE_POS_Y,
                                        DOWN ? (usize)stretch_won : band + cube_tile_index(0),
                                        DOWN ? band + cube_tile_index(1) : (usize)stretch_won, 0));
-        cube_tile_store(places, place, ALONG(split, band));
+        cube_tile_store(places, place, IN_BATCH(result_row, result_column));
         cube_tile_zip(result, _, top, winner, WITH_BITS_FLIPPED(winner, mirror));
     }
     if (cube_is_integer(T) && fold >= CUBE_MIN)
         cube_tile_map(result, flipped, flipped - bias);
     if (cube_extent(out, 3))
-        cube_tile_store(out, result, ALONG(split, band));
+        cube_tile_store(out, result, IN_BATCH(result_row, result_column));
     else
-        cube_tile_store(totals, result, ALONG(split, band));
+        cube_tile_store(totals, result, IN_BATCH(result_row, result_column));
 }
 
 #include CUBE_GENERIC_END

@@ -1,0 +1,46 @@
+/* The producer of Hopper's matmul. hopper.cu includes this once for each instance, so it has no
+ * guard. */
+
+/* One step's depth of the lines from `line` on, for this cube alone or for several. */
+cube_fn void cube_local(load_box)(cube_view_mut(T, 2) to, cube_bulk_view(T, x, 4), tile_place tile,
+                                  bool transposed, u32 line, u32 step, cube_barrier barrier,
+                                  u32 cubes) {
+    enum { DEPTH = ROW_BYTES / sizeof(T) };
+    const u32 z = cube_extent(x, 0) > 1 ? tile.z : 0;
+    const u32 y = cube_extent(x, 1) > 1 ? tile.y : 0;
+    const u32 row = transposed ? step * DEPTH : line;
+    const u32 column = transposed ? line : step * DEPTH;
+    if (cubes == 1)
+        cube_bulk_load(to, x, cube_at(z, y, row, column), barrier);
+    else
+        cube_bulk_multicast(to, x, cube_at(z, y, row, column), barrier, (1U << cubes) - 1);
+}
+
+/* Fills the next stage. A short one gets only the first 16 of its rows of a. */
+cube_fn void cube_local(load_stage)(cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                    cube_view_mut(T, 3) rights, cube_bulk_view(T, a, 4),
+                                    cube_bulk_view(T, short_a, 4), cube_bulk_view(T, b, 4),
+                                    u32 transposes, tile_place tile, u32 step, bool is_short) {
+    enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES) };
+    const u32 rank = CUBE_POS % CUBES;
+    const cube_stage stage = cube_pipeline_acquire(
+        ring, ((is_short ? (u32)PLANE_ROWS : GROUPS * BLOCK) + WIDTH) * ROW_BYTES);
+    cube_unroll
+    for (u32 i = 0; i < GROUPS; i++) {
+        const u32 row = ((tile.row * CUBES + rank) * GROUPS + i) * BLOCK;
+        cube_let(to, cube_row(cube_row(lefts, stage.index), i));
+        if (is_short)
+            cube_local(load_box)(cube_sub(to, 0, PLANE_ROWS), cube_pass_bulk(short_a), tile, false,
+                                 0, step, stage.barrier, 1);
+        else
+            cube_local(load_box)(to, cube_pass_bulk(a), tile, transposes & CUBE_TRANSPOSE_A, row,
+                                 step, stage.barrier, 1);
+    }
+    cube_unroll
+    for (u32 i = 0; i < WIDTH / BLOCK; i++) {
+        cube_let(to, cube_sub(cube_row(rights, stage.index), i * BLOCK, (i + 1) * BLOCK));
+        if (i % CUBES == rank)
+            cube_local(load_box)(to, cube_pass_bulk(b), tile, transposes & CUBE_TRANSPOSE_B,
+                                 tile.column * WIDTH + i * BLOCK, step, stage.barrier, CUBES);
+    }
+}

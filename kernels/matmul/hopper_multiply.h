@@ -1,0 +1,67 @@
+/* A consumer's loop over one tile's depth, in Hopper's matmul. hopper.cu includes this once for
+ * each instance, so it has no guard. */
+
+/* wgmma has its transposes in the instruction, and only for 16-bit types. */
+cube_fn void cube_local(start_step)(Sums *sums, cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                    cube_view_mut(T, 3) rights, u32 group, u32 transposes,
+                                    bool adds) {
+    const u32 stage = cube_pipeline_wait(ring);
+    cube_let(left, cube_row(cube_row(lefts, stage), group));
+    cube_let(right, cube_row(rights, stage));
+    if (transposes == 0)
+        cube_group_mma(*sums, left, right, 0, adds);
+#if !IS_BYTES
+    else if (transposes == CUBE_TRANSPOSE_A)
+        cube_group_mma(*sums, left, right, CUBE_TRANSPOSE_A, adds);
+    else if (transposes == CUBE_TRANSPOSE_B)
+        cube_group_mma(*sums, left, right, CUBE_TRANSPOSE_B, adds);
+    else
+        cube_group_mma(*sums, left, right, CUBE_TRANSPOSE_A | CUBE_TRANSPOSE_B, adds);
+#endif
+    cube_group_commit();
+}
+
+#if IS_FP8
+
+/* The tensor cores add fp8 products with too few bits for more than two steps. */
+cube_fn void cube_local(multiply_in_pairs)(Sums *total, Sums *part, cube_ring *ring,
+                                           cube_view_mut(T, 4) lefts, cube_view_mut(T, 3) rights,
+                                           u32 group, u32 steps) {
+    cube_unroll_by(1)
+    for (u32 step = 0; step < steps; step += 2) {
+        cube_local(start_step)(part, ring, lefts, rights, group, 0, false);
+        cube_local(start_step)(part, ring, lefts, rights, group, 0, true);
+        cube_group_wait(1);
+        cube_pipeline_release(ring);
+        cube_group_wait(0);
+        cube_pipeline_release(ring);
+        cube_unroll
+        for (u32 i = 0; i < cube_fragment_len(*total); i++)
+            cube_fragment_at(*total, i) += cube_fragment_at(*part, i);
+    }
+}
+
+#else
+
+/* One wgmma stays in flight. A branch between two would end that, so each value of `transposes`
+ * has a loop of its own. */
+cube_fn void cube_local(multiply)(Sums *sums, cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                  cube_view_mut(T, 3) rights, u32 group, u32 transposes,
+                                  u32 steps) {
+    cube_unroll
+    for (u32 constant = 0; constant < (IS_BYTES ? 1 : 4); constant++) {
+        if (transposes != constant)
+            continue;
+        cube_unroll_by(1)
+        for (u32 step = 0; step < steps; step++) {
+            cube_local(start_step)(sums, ring, lefts, rights, group, constant, step > 0);
+            cube_group_wait(1);
+            if (step > 0)
+                cube_pipeline_release(ring);
+        }
+        cube_group_wait(0);
+    }
+    cube_pipeline_release(ring);
+}
+
+#endif
