@@ -18,9 +18,10 @@ typedef struct norm_call {
     double eps;
 } norm_call;
 
-path_predicate cube_library_supports_norm_tiles, cube_library_supports_staged;
-path_launcher cube_library_launch_norm_tiles, cube_library_launch_staged,
-    cube_library_launch_two_pass;
+path_predicate cube_library_supports_norm_cpu, cube_library_supports_norm_tiles,
+    cube_library_supports_staged;
+path_launcher cube_library_launch_norm_cpu, cube_library_launch_norm_tiles,
+    cube_library_launch_staged, cube_library_launch_two_pass;
 
 #define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
 

@@ -1,19 +1,17 @@
-/* Softmax and the norms, on rows that fit in a tile: each element is read once and written once.
- * x, out: [z, y, rows, columns].  mean, rstd: [z, y, rows, 1].
- * weight, bias: [columns]. */
+/* Softmax and the norms on a GPU, on rows that fit in a tile: each element is read once and written
+ * once. x, out: [z, y, rows, columns].  mean, rstd: [z, y, rows, 1]. weight, bias: [columns]. */
 #include "tiles.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS ROW_TILES
-#define CUBE_CONFIG_NAMES ROWS, COLUMNS, UNITS, RESIDENT, NEEDS
+#define CUBE_CONFIG_NAMES ROWS, COLUMNS, UNITS, RESIDENT
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(f32, mean, 4), cube_out(f32, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_scalar(u32, kind), cube_scalar(f32, eps),
                  cube_scalar(f32, share), cube_units(cube_const(UNITS)),
-                 cube_resident(cube_const(RESIDENT)), cube_needs(cube_const(NEEDS)),
-                 cube_cpu_simd(SIMD_FOR(T))) {
+                 cube_resident(cube_const(RESIDENT)), cube_needs(CUBE_FEATURE_GPU)) {
     enum { ROWS = cube_const(ROWS), COLUMNS = cube_const(COLUMNS) };
     const usize first = CUBE_POS_X * ROWS;
     const u32 columns = (u32)cube_extent(x, 3);

@@ -4,18 +4,16 @@
 
 #include "norm.h"
 
-/* The tiles that hold whole rows: (rows, columns, units, cubes on a multiprocessor, the devices).
- */
-#define ANY_DEVICE 0
+/* The tiles that hold whole rows: (rows, columns, units, cubes on a multiprocessor). */
 // clang-format off
 #define EACH_ROW_TILE(row) \
-    row(64, 16, 128, 8, ANY_DEVICE) \
-    row(16, 64, 128, 8, CUBE_FEATURE_GPU) \
-    row(8, 256, 128, 8, ANY_DEVICE) \
-    row(1, 1024, 32, 28, ANY_DEVICE) \
-    row(1, 2048, 64, 14, CUBE_FEATURE_GPU) \
-    row(1, 4096, 64, 10, ANY_DEVICE) \
-    row(1, 8192, 128, 5, CUBE_FEATURE_GPU)
+    row(64, 16, 128, 8) \
+    row(16, 64, 128, 8) \
+    row(8, 256, 128, 8) \
+    row(1, 1024, 32, 28) \
+    row(1, 2048, 64, 14) \
+    row(1, 4096, 64, 10) \
+    row(1, 8192, 128, 5)
 // clang-format on
 #define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
 

@@ -44,7 +44,7 @@ static void expect_rows_take(const char *path, cube_dtype dtype, size_t columns)
 }
 
 TEST(softmax_and_the_norms_take_each_of_their_paths) {
-    expect_rows_take("norm/tiles", CUBE_BF16, 4096);
+    expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_BF16, 4096);
     expect_rows_take(on_gpu_else("norm/tiles", "norm/two_pass"), CUBE_F32, 8192);
     expect_rows_take(on_gpu_else("norm/staged", "norm/two_pass"), CUBE_F16, 8200);
     expect_rows_take("norm/two_pass", CUBE_F32, 1 << 16);
@@ -115,11 +115,11 @@ TEST(the_last_path_is_none_after_a_failure_and_on_a_new_thread) {
     const char *theirs = NULL;
     pthread_t other;
     TAKES("empty", cube_softmax(client, nothing, nothing));
-    TAKES("norm/tiles", cube_softmax(client, x, x));
+    TAKES("copy/long_rows", cube_copy(client, x, x));
     ck_assert(pthread_create(&other, NULL, read_path, &theirs) == 0);
     ck_assert(pthread_join(other, NULL) == 0);
     ck_assert_str_eq(theirs, "none");
-    expect_path(HERE, "norm/tiles");
+    expect_path(HERE, "copy/long_rows");
     REFUSED(cube_softmax(client, nothing, x), "'out' has shape [0]");
     expect_path(HERE, "none");
 }

@@ -40,7 +40,7 @@ static inline void try_every_tile(row_check *check) {
             check(row_trial((cube_dtype)(CUBE_F16 + (first + round) % 3), rows,
                             widths[i] + changes[round % 4], spread));
             if (widths[i] + changes[round % 4] <= by_backend(8192, 4096, 8192))
-                expect_path(HERE, "norm/tiles");
+                expect_path(HERE, on_gpu_else("norm/tiles", "norm/cpu"));
         }
 }
 

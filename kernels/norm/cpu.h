@@ -1,0 +1,15 @@
+/* What cpu.cu and its launcher agree on. */
+#ifndef CUBE_KERNELS_NORM_CPU_H
+#define CUBE_KERNELS_NORM_CPU_H
+
+#include "norm.h"
+
+/* Rows are padded to whole vectors of the widest SIMD. A cube holds one, or a band of short ones.
+ */
+enum { LANES = 16, WIDEST_CPU_ROW = 4096, MOST_CPU_ROWS = 64 };
+
+cube_fn usize padded(usize columns) {
+    return (columns + LANES - 1) / LANES * LANES;
+}
+
+#endif
