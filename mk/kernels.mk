@@ -3,11 +3,26 @@
 KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
 KERNEL_HEADERS := $(call find,kernels,%.h) $(HEADERS)
 
+# nvcc compiles a file once for each architecture of PTX, and by default there are two. Hopper's
+# kernels need only its own. These files use nothing newer than Ampere, and their code for Hopper is
+# as fast from Ampere's PTX.
+AMPERE_KERNELS := attention/decode attention/decode_cpu copy/tiles matmul/gemv matmul/gemv_cpu norm/cpu \
+    reduce/tile_per_cube reduce/tiles scan/chained
+ifeq ($(origin KERNEL_ARCH) $(CUDA_ARCH)$(GPU_PRESENT),undefined sm_90a)
+$(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: KERNEL_ARCH = $(ARCH_FLAGS)
+$(AMPERE_KERNELS:%=$(BUILD)/lib/libcube-kernels.objects/%.cu.o): \
+    KERNEL_ARCH = $(addprefix -gencode=arch=compute_80$(COMMA)code=,sm_90 compute_80)
+endif
+
 # For the GPU that is present; else for Hopper, with PTX that the driver builds for any other from Ampere on.
 KERNEL_ARCH ?= $(ARCH_FLAGS) $(if $(GPU_PRESENT),,-gencode=arch=compute_80$(COMMA)code=compute_80)
 
 ifneq ($(NVCC),)
-COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) \
+# gcc preprocesses twice as fast if it forgets which macro each token came from. But the headers'
+# macros then draw warnings, so those are left to a build with WERROR.
+UNTRACKED := $(if $(WERROR),,$(shell $(NVCC) --dryrun -E none.cu 2>&1 | grep -q ' gcc ' && \
+    echo -w -Xcompiler -ftrack-macro-expansion=0))
+COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) $(UNTRACKED) \
     -Xcompiler -fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics
 else
 COMPILE_LIBRARY_KERNEL = $(CC) $(CFLAGS) $(AS_C) -fPIC -fvisibility=hidden

@@ -1,13 +1,13 @@
-/* Attention of a few queries on a CPU. A cube is one unit, and takes one query of one head.
+/* Attention of a few queries on a CPU. A cube takes one query of one head.
  * The views and the scale are those of decode.cu, with any strides. */
 #include "decode.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-cube_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4), cube_in(T, k, 4),
-            cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal), cube_units(1),
-            cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4), cube_in(T, k, 4),
+                 cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal),
+                 cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { LANES = 8, BATCH = 8 };
     const usize head = CUBE_POS_Y / (cube_extent(q, 1) / cube_extent(k, 1));
     const cube_view(T, 2) keys = cube_row(cube_row(k, CUBE_POS_Z), head);

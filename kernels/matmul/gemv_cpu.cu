@@ -1,4 +1,4 @@
-/* Products of few rows on a CPU, where a cube is one unit and needs no barrier. Each piece
+/* Products of few rows on a CPU, in tile kernels, whose body runs once for each cube. Each piece
  * of b stays in the cache while the rows of a go by. a: [z, y, m, k]. */
 #include "gemv.h"
 
@@ -13,9 +13,9 @@
 
 /* b: [z, y, n, k]. A cube's columns lie far apart, so that a run of cubes reads long streams. The
  * first `packed` terms of both operands lie in aligned vectors. */
-cube_kernel(cube_library_gemv_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
-            cube_scalar(usize, packed), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
-            cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
+cube_tile_kernel(cube_library_gemv_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+                 cube_scalar(usize, packed), cube_needs(CUBE_FEATURE_CPU),
+                 cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
     cube_assert(!packed || (cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1));
     const cube_view(T, 2) rows = MATRIX_OF(a);
     const cube_view(T, 2) columns = MATRIX_OF(b);
@@ -43,9 +43,9 @@ cube_kernel(cube_library_gemv_cpu_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cub
 }
 
 /* b: [z, y, k, n]. A cube takes `owned` columns. */
-cube_kernel(cube_library_gemv_cpu_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
-            cube_scalar(usize, owned), cube_units(1), cube_needs(CUBE_FEATURE_CPU),
-            cube_cpu_simd(CUBE_SIMD_AVX2)) {
+cube_tile_kernel(cube_library_gemv_cpu_strips, RESULT_PARAMETERS, cube_in(T, a, 4),
+                 cube_in(T, b, 4), cube_scalar(usize, owned), cube_needs(CUBE_FEATURE_CPU),
+                 cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { DEPTH = 4 };
     const cube_view(T, 2) left = MATRIX_OF(a);
     const cube_view(T, 2) right = MATRIX_OF(b);

@@ -16,7 +16,7 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define CUBE__UNROLL CUBE__PRAGMA(unroll)
 #define CUBE__UNROLL_BY(count) CUBE__PRAGMA(unroll(count))
-#elif defined __CUDACC__
+#elif defined __CUDACC__ || defined CUBE_SIM
 #define CUBE__UNROLL
 #define CUBE__UNROLL_BY(count)
 #else
