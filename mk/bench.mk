@@ -8,13 +8,12 @@ BENCH_OUTPUT ?= $(BUILD)/bench.txt
 BENCH_SOURCES := $(filter-out $(if $(CUBLAS),,bench/gpu/blas.cu bench/gpu/matmul.c), \
     $(wildcard bench/*.c bench/*.cu $(if $(NVCC),bench/gpu/*.c bench/gpu/*.cu)))
 BENCH_LIBS := $(if $(CUBLAS),-lcublas -lcublasLt -Xlinker -rpath=$(CUDA_LIBDIR)) -ldl $(SYSTEM_LIBS)
-BENCH_PARTS := $(wildcard bench/*.h bench/gpu/*.h) $(EXAMPLE_PARTS) $(HEADERS) $(SETTINGS)
 
-$(BUILD)/bench/%.c.o: bench/%.c $(BENCH_PARTS)
-	$(STEP) $(CC) $(CFLAGS) -D_GNU_SOURCE -fopenmp $(AS_C) -c $< -o $@
+$(BUILD)/bench/%.c.o: bench/%.c $(SETTINGS)
+	$(STEP) $(CCACHE) $(CC) $(CFLAGS) $(DEPEND) -D_GNU_SOURCE -fopenmp $(AS_C) -c $< -o $@
 
-$(BUILD)/bench/%.cu.o: bench/%.cu $(BENCH_PARTS)
-	$(STEP) $(COMPILE_KERNEL) $(if $(NVCC),-Xcompiler) -fPIC -c $< -o $@
+$(BUILD)/bench/%.cu.o: bench/%.cu $(SETTINGS)
+	$(STEP) $(CCACHE) $(COMPILE_KERNEL) $(DEPEND) $(if $(NVCC),-Xcompiler) -fPIC -c $< -o $@
 
 $(BUILD)/bench/bench: $(BENCH_SOURCES:%=$(BUILD)/%.o) $(KERNELS) $(LIBCUBE)
 	$(STEP) $(LINK_KERNELS) $^ $(if $(NVCC),-Xcompiler) -fopenmp $(BENCH_LIBS) -o $@
@@ -42,4 +41,4 @@ figures:
 # tee hides a failure, but the output of such a run lacks its last line, and so is refused.
 chart: bench-build
 	@$(RUN_BENCH) | tee '$(BENCH_OUTPUT)'
-	@$(MAKE) --no-print-directory figures
+	@$(SUBMAKE) --no-print-directory figures

@@ -41,8 +41,8 @@ $(call remember,$(COMM_SETTINGS),COMM_SETTINGS_NOW)
 comm: $(COMM) $(COMM:.a=.so)
 examples: $(COMM_EXAMPLE)
 
-$(COMM:.a=.objects)/%.o: src/comm/%.c src/comm/comm.h $(HEADERS) $(SETTINGS) $(COMM_SETTINGS)
-	$(STEP) $(CC) $(CFLAGS) $(NCCL_FLAGS) $(LIBRARY_FLAGS) $(MPI_FLAGS) -c $< -o $@
+$(COMM:.a=.objects)/%.o: src/comm/%.c $(SETTINGS) $(COMM_SETTINGS)
+	$(STEP) $(CCACHE) $(CC) $(CFLAGS) $(DEPEND) $(NCCL_FLAGS) $(LIBRARY_FLAGS) $(MPI_FLAGS) -c $< -o $@
 
 $(COMM): $(COMM_SOURCES:src/comm/%.c=$(COMM:.a=.objects)/%.o)
 	$(STEP) rm -f $@ && $(AR) qcs $@ $^
@@ -53,11 +53,11 @@ $(COMM:.a=.so): $(COMM) $(BUILD)/lib/libcube.so
 $(COMM_EXAMPLE): examples/comm/matmul.c $(COMM) $(KERNELS) $(LIBCUBE)
 	$(STEP) $(CC) $(CFLAGS) $(LDFLAGS) $(MPI_FLAGS) $(AS_C) $< -x none $(filter %.a,$^) $(COMM_LIBS) -o $@
 
-$(BUILD)/tests/comm/%.c.o: tests/comm/%.c tests/comm/harness.h $(HEADERS) $(SETTINGS) $(COMM_SETTINGS) | $(CHECK_READY)
-	$(STEP) $(CC) $(CFLAGS) $(COMM_TEST_FLAGS) $(CHECK_FLAGS) $(AS_C) -c $< -o $@
+$(BUILD)/tests/comm/%.c.o: tests/comm/%.c $(SETTINGS) $(COMM_SETTINGS) | $(CHECK_READY)
+	$(STEP) $(CCACHE) $(CC) $(CFLAGS) $(DEPEND) $(COMM_TEST_FLAGS) $(CHECK_FLAGS) $(AS_C) -c $< -o $@
 
-$(BUILD)/tests/comm/%.cu.o: tests/comm/%.cu $(HEADERS) $(SETTINGS)
-	$(STEP) $(COMPILE_KERNEL) -c $< -o $@
+$(BUILD)/tests/comm/%.cu.o: tests/comm/%.cu $(SETTINGS)
+	$(STEP) $(CCACHE) $(COMPILE_KERNEL) $(DEPEND) -c $< -o $@
 
 $(BUILD)/tests/comm/diverted.a: $(COMM) mk/comm.mk
 	$(STEP) objcopy $(foreach name,$(STOOD_IN),--redefine-sym $(name)=stand_in_$(name)) $< $@

@@ -8,8 +8,8 @@ PROMPT ?= The simplest way to make a program faster is
 GPT2 := $(BUILD)/examples/gpt2/gpt2
 TORCH_LIBRARY := $(BUILD)/examples/torch/libgelu.so
 
-$(BUILD)/examples/gpt2/%.c.o: examples/gpt2/%.c examples/gpt2/gpt2.h $(HEADERS) $(SETTINGS)
-	$(STEP) $(CC) $(CFLAGS) $(AS_C) -c $< -o $@
+$(BUILD)/examples/gpt2/%.c.o: examples/gpt2/%.c $(SETTINGS)
+	$(STEP) $(CCACHE) $(CC) $(CFLAGS) $(DEPEND) $(AS_C) -c $< -o $@
 
 $(GPT2): $(patsubst %,$(BUILD)/%.o,$(wildcard examples/gpt2/*.c)) $(BUILD)/examples/gpt2/embed.o \
     $(KERNELS) $(LIBCUBE)
@@ -17,7 +17,7 @@ $(GPT2): $(patsubst %,$(BUILD)/%.o,$(wildcard examples/gpt2/*.c)) $(BUILD)/examp
 
 # PyTorch carries a dlpack.h, which serves where the system has none.
 TORCH_DLPACK = $(shell $(PYTHON) -c 'import torch; print(torch.__path__[0])')/include/ATen/dlpack.h
-$(TORCH_LIBRARY): examples/torch/gelu.cu $(EXAMPLE_PARTS) $(HEADERS) $(LIBCUBE)
+$(TORCH_LIBRARY): examples/torch/gelu.cu examples/kernels/gelu.cu $(HEADERS) $(LIBCUBE)
 	$(STEP) $(COMPILE_KERNEL) $(if $(NVCC),-Xcompiler) -fPIC -include '$(TORCH_DLPACK)' -c $< -o $@.o && \
 	    $(LINK_KERNELS) -shared $@.o $(LIBCUBE) $(SYSTEM_LIBS) -o $@
 

@@ -1,7 +1,6 @@
 # The kernel library: libcube-kernels for the GPU and the CPU, and libcube-kernels-sim.
 
 KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
-KERNEL_HEADERS := $(call find,kernels,%.h) $(HEADERS)
 
 # nvcc compiles a file once for each architecture of PTX, and by default there are two. Hopper's
 # kernels need only its own. These files use nothing newer than Ampere, and their code for Hopper is

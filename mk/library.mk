@@ -2,7 +2,6 @@
 
 CUDA_FOLDER := src/host/backend/cuda
 HOST_SOURCES := $(filter-out $(CUDA_FOLDER)/%,$(call find,src/host,%.c))
-HOST_HEADERS := $(call find,src,%.h) $(HEADERS)
 CUDA_SOURCES := $(filter-out %/absent.c,$(wildcard $(CUDA_FOLDER)/*.c))
 WITHOUT_CUDA := $(HOST_SOURCES) $(CUDA_FOLDER)/absent.c
 LIBRARY_SOURCES := $(if $(NVCC),$(HOST_SOURCES) $(CUDA_SOURCES),$(WITHOUT_CUDA))

@@ -12,10 +12,12 @@ TIDY_FILES := $(filter-out %.h tests/compile_fail/% bench/gpu/% examples/kernels
 TIDY_STAMPS := $(TIDY_FILES:%=$(BUILD)/lint/%.ok)
 
 # Path analysis takes minutes on kernels once their macros are expanded, so it is for src/ alone.
+# Its search of a function stops at 25,000 states, which takes a quarter of the default's time.
 # Of a generic file it reads the first instance.
-$(BUILD)/lint/%.ok: % $(HOST_HEADERS) $(KERNEL_HEADERS) .clang-tidy | $(CHECK_READY)
+$(BUILD)/lint/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(CHECK_READY)
 	$(STEP) clang-tidy --quiet $(if $(filter src/% kernels/%.c,$<),,--checks='-clang-analyzer-*') $< -- \
-	    -D_GNU_SOURCE -DCUBE__ONE_INSTANCE $(AS_C) $(CHECK_FLAGS) $(COMM_TEST_FLAGS) \
+	    -D_GNU_SOURCE -DCUBE__ONE_INSTANCE -Xclang -analyzer-config -Xclang max-nodes=25000 \
+	    $(AS_C) $(CHECK_FLAGS) $(COMM_TEST_FLAGS) \
 	    >$@.log 2>&1 || { cat $@.log; exit 1; }; touch $@
 
 # Users see the headers as system headers, which hides warnings. Here they are not hidden.

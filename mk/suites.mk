@@ -10,6 +10,18 @@ RUNTIME_TESTS := $(wildcard tests/runtime/*.cu tests/runtime/language/*.cu tests
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 WATCH_THREADS := -O0 -g1 -fsanitize=thread
 
+# Only these are built for every level of SIMD, which takes the compiler over twice as long.
+SIMD_TESTS := $(addprefix tests/runtime/,axpy.cu branch.cu lanes.cu vector.cu numbers/cast.cu numbers/math.cu \
+    numbers/narrow.cu)
+TEST_FLAGS = $(DEPEND) $(CHECK_FLAGS) $(if $(filter $(SIMD_TESTS),$<),,-DCUBE_ONE_CPU_TARGET)
+
+# What gcc's optimiser meets only as C. It meets the rest through nvcc, and as C in the simulator.
+C_TESTS := $(filter-out $(NUMBER_TESTS),$(SIMD_TESTS)) $(wildcard tests/runtime/language/*.cu) \
+    $(addprefix tests/runtime/,examples.cu mask.cu match.cu struct.cu view.cu tile/examples.cu)
+
+# How the simulator tells calls apart depends on the optimiser, so its own tests keep CFLAGS.
+SIM_SUITE_FLAGS = $(if $(filter $(SIM_TESTS),$<),$(CFLAGS) -DCUBE_SIM,$(SIM_FLAGS))
+
 # See tests/runtime/harness/ration.h.
 RATIONED := malloc calloc realloc aligned_alloc posix_memalign strdup strndup free mmap munmap \
     pthread_create pthread_join
@@ -19,10 +31,10 @@ RATIONED := malloc calloc realloc aligned_alloc posix_memalign strdup strndup fr
 # $(call suite,name,compile a .cu,compile a .c,link,library,tests) makes $(BUILD)/tests/name/suite.
 define suite
 $$(BUILD)/tests/$(1)/%.cu.o: tests/runtime/%.cu $$(SETTINGS) | $$(CHECK_READY)
-	$$(STEP) $$(CCACHE) $(2) $$(DEPEND) $$(CHECK_FLAGS) -c $$< -o $$@
+	$$(STEP) $$(CCACHE) $(2) $$(TEST_FLAGS) -c $$< -o $$@
 
 $$(BUILD)/tests/$(1)/%.c.o: tests/runtime/%.c $$(SETTINGS) | $$(CHECK_READY)
-	$$(STEP) $$(CCACHE) $(3) $$(DEPEND) $$(AS_C) $$(CHECK_FLAGS) -c $$< -o $$@
+	$$(STEP) $$(CCACHE) $(3) $$(AS_C) $$(TEST_FLAGS) -c $$< -o $$@
 
 $$(BUILD)/tests/$(1)/suite: $$(patsubst tests/runtime/%,$$(BUILD)/tests/$(1)/%.o,$(6) $$(HARNESS)) \
     $$(patsubst %/libcube.a,%/rationed.a,$(5))
@@ -30,25 +42,34 @@ $$(BUILD)/tests/$(1)/suite: $$(patsubst tests/runtime/%,$$(BUILD)/tests/$(1)/%.o
 endef
 c_suite = $(call suite,$(1),$(2) $$(AS_C),$(2),$(2),$(3),$(4))
 
-$(eval $(call library,$(BUILD)/tests/no-cuda,$(CC) $(CFLAGS),$(WITHOUT_CUDA)))
 $(eval $(call library,$(BUILD)/tests/sanitized,$(CC) $$(SANITIZE),$(WITHOUT_CUDA)))
 $(eval $(call library,$(BUILD)/tests/watched,$(CC) $$(WATCH_THREADS),$(WITHOUT_CUDA)))
 NO_CUDA := $(BUILD)/tests/no-cuda/libcube.a
 SANITIZED := $(BUILD)/tests/sanitized/libcube.a
+SANITIZED_KERNELS := $(BUILD)/tests/sanitized/libcube-kernels.a
 FAST_MATH := $(if $(NVCC),--use_fast_math -Xcompiler) -ffast-math
+
+$(NO_CUDA): $(WITHOUT_CUDA:src/%.c=$(BUILD)/lib/objects/%.o)
+	$(STEP) rm -f $@ && $(AR) qcs $@ $^
+
+$(eval $(call kernel_library,$(SANITIZED_KERNELS:.a=),$(CC) $$(SANITIZE) -DCUBE_ONE_CPU_TARGET $$(AS_C),$(CC) $$(SANITIZE)))
 
 # Under nvcc the host compiler is gcc, so the main suite covers gcc's SIMD levels either way.
 $(eval $(call suite,main,$$(COMPILE_KERNEL),$(CC) $(CFLAGS),$$(LINK_KERNELS),$(KERNELS) $(LIBCUBE),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
-$(eval $(call c_suite,sim,$(CC) $(CFLAGS) -DCUBE_SIM,$(SIM_KERNELS) $(NO_CUDA),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
-$(eval $(call c_suite,cc,$(CC) $(CFLAGS) -DCUBE_ONE_CPU_TARGET,$(NO_CUDA),$(filter-out $(NUMBER_TESTS),$(RUNTIME_TESTS))))
-$(eval $(call c_suite,clang,$(CLANG) $(CFLAGS),$(NO_CUDA),$(filter-out $(NUMBER_TESTS),$(RUNTIME_TESTS))))
+$(eval $(call c_suite,sim,$(CC) $$(SIM_SUITE_FLAGS),$(SIM_KERNELS) $(NO_CUDA),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
+$(eval $(call c_suite,cc,$(CC) $(CFLAGS) -DTYPE_SHARE=3 -DCUBE_ONE_CPU_TARGET,$(NO_CUDA),$(C_TESTS)))
+$(eval $(call c_suite,clang,$(CLANG) $(CFLAGS) -DTYPE_SHARE=2,$(NO_CUDA),$(filter-out $(NUMBER_TESTS),$(RUNTIME_TESTS))))
 $(eval $(call c_suite,clang-sim,$(CLANG) $(CFLAGS) -DCUBE_SIM,$(NO_CUDA),$(SIM_TESTS)))
-$(eval $(call c_suite,sanitize,$(CC) $$(SANITIZE) -O0,$(SANITIZED),$(RUNTIME_TESTS) $(HOST_TESTS)))
-$(eval $(call c_suite,sanitize-sim,$(CC) $$(SANITIZE) -O0 -DCUBE_SIM,$(SANITIZED),$(SIM_TESTS) $(ROBUST_TESTS)))
+$(eval $(call c_suite,sanitize,$(CC) $$(SANITIZE) -O0 -DTYPE_SHARE=1,$(SANITIZED_KERNELS) $(SANITIZED),$(RUNTIME_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))
 $(eval $(call c_suite,threads,$(CC) $$(WATCH_THREADS),$(BUILD)/tests/watched/libcube.a,$(ROBUST_TESTS)))
 $(eval $(call c_suite,threads-sim,$(CC) $$(WATCH_THREADS) -DCUBE_SIM,$(BUILD)/tests/watched/libcube.a,$(ROBUST_TESTS)))
 $(eval $(call suite,fast-math,$$(COMPILE_KERNEL) $(FAST_MATH),$(CC) $(CFLAGS),$$(LINK_KERNELS),$(LIBCUBE),$(NUMBER_TESTS)))
 $(eval $(call suite,clang-fast-math,$(CLANG) $(CFLAGS) -ffast-math $$(AS_C),$(CLANG) $(CFLAGS),$(CLANG),$(NO_CUDA),$(NUMBER_TESTS)))
+
+# Here the simulator itself is what the sanitizers watch, so the tests' objects serve as they are.
+$(BUILD)/tests/sanitize-sim/suite: $(patsubst tests/runtime/%,$(BUILD)/tests/sim/%.o,$(SIM_TESTS) $(ROBUST_TESTS) \
+    $(HARNESS)) $(SANITIZED:libcube.a=rationed.a)
+	$(STEP) $(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(SYSTEM_LIBS) -o $@
 
 suite_of = $(1:%=$(BUILD)/tests/%/suite)
 PORTABLE_SUITES := $(call suite_of,main sim)

@@ -7,6 +7,7 @@
 # make test-docs       the samples in the manual
 # make test-signature  signatures and cube demangle; see mk/signature.mk
 # make test-compile    the mistakes in tests/compile_fail
+# make test-architectures  that the kernel library compiles for sm_80 and sm_120
 # make test-programs   installing, the examples and the cube command
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
@@ -53,8 +54,31 @@ test-threads: $(THREAD_SUITES)
 test-docs: core
 	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' tests/docs/run.sh)
 
-test-compile:
-	$(call run_step,CC='$(CC)' CLANG='$(CLANG)' NVCC='$(NVCC)' ONLY='$(ONLY)' tests/compile_fail/run.sh)
+# These results stand until a header, a case or a compiler's name changes.
+MISTAKES := CC='$(CC)' CLANG='$(CLANG)' NVCC='$(NVCC)' ONLY='$(ONLY)' tests/compile_fail/run.sh
+MISTAKES_LOG := $(BUILD)/tests/compile.log
+$(MISTAKES_LOG): $(HEADERS) $(wildcard tests/compile_fail/*) tests/compile_fail $(SETTINGS)
+	$(STEP) $(MISTAKES) >$@.new && mv $@.new $@ || rm -f $@
+
+test-compile: $(if $(ONLY),,$(MISTAKES_LOG))
+	$(call run_step,$(if $(ONLY),$(MISTAKES),cat $< 2>/dev/null || { cat $<.new; false; }))
+
+# Cards that no test runs on here. The library's first instances cover its files, and the tests add
+# the instructions that differ by type.
+OTHER_ARCHITECTURES := sm_80 sm_120
+TYPED_BY_ARCHITECTURE := tests/runtime/tile/mma.cu tests/runtime/numbers/narrow.cu tests/runtime/small_types.cu
+cubins = $(patsubst %,$(BUILD)/tests/$(1)/%.o,$(filter %.cu,$(KERNEL_SOURCES)) $(TYPED_BY_ARCHITECTURE))
+CUBINS := $(foreach each,$(OTHER_ARCHITECTURES),$(call cubins,$(each)))
+
+define architecture
+$(call cubins,$(1)): $$(BUILD)/tests/$(1)/%.o: % $$(SETTINGS) | $$(CHECK_READY)
+	$$(STEP) $$(NVCC) $$(NVCC_FLAGS) $$(DEPEND) $$(CHECK_FLAGS) -arch=$(1) -cubin \
+	    $$(if $$(filter kernels/%,$$<),-DCUBE__ONE_INSTANCE) $$< -o $$@
+endef
+$(foreach each,$(OTHER_ARCHITECTURES),$(eval $(call architecture,$(each))))
+
+test-architectures: $(if $(NVCC),$(CUBINS))
+	$(call run_step,echo '$(words $^) passed$(COMMA) 0 failed$(COMMA) $(words $(filter-out $^,$(CUBINS))) skipped')
 
 test-programs: all examples
 	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(SUBMAKE)' PYTHON='$(PYTHON)' SLOW='$(SLOW)' \

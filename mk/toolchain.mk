@@ -13,7 +13,10 @@ ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 endif
 CLANG := $(shell command -v clang)
+
+# ccache must go by the dependency files: by itself it sees only the headers of nvcc's device pass.
 CCACHE ?= $(shell command -v ccache)
+export CCACHE_DEPEND := 1
 
 HEADERS := $(shell find include -name '*.h')
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
@@ -33,7 +36,7 @@ CUDA_LIBS := $(addprefix -L,$(CUDA_LIBDIR)) -lcudart_static -ldl -lrt
 GPU_PRESENT := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -m1 '^[0-9]')
 CUDA_ARCH ?= $(if $(filter-out 9.0,$(GPU_PRESENT)),native,sm_90a)
 ARCH_FLAGS := $(if $(filter sm_90a,$(CUDA_ARCH)),-gencode=arch=compute_90a$(COMMA)code=sm_90a,-arch=$(CUDA_ARCH))
-NVCC_FLAGS = -O2 -Iinclude -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+NVCC_FLAGS = -O2 -Iinclude -Xcompiler -Wall,-Wextra $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 COMPILE_KERNEL = $(NVCC) $(NVCC_FLAGS) $(ARCH_FLAGS)
 LINK_KERNELS = $(NVCC) $(ARCH_FLAGS)
 else

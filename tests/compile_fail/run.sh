@@ -11,7 +11,7 @@
 #   // needs: optimiser      the error comes after the front end
 #   // no line from: nvcc    these compilers give that error no line
 #
-# nvcc starts slowly, so it takes the fixed files in batches: name each kernel after its file.
+# Reading the headers takes most of the time, so the fixed files go in batches: name each kernel after its file.
 set -uo pipefail
 cd "$(dirname "$0")" || exit
 export LC_ALL=C
@@ -92,7 +92,7 @@ check_fixed() {
     shift
     if (($# > 1)); then
         printf '#include "%s"\n' "$@" >"$log.cu"
-        compile "$family" optimiser "$log.cu" "$log" "${flags[@]}" -DCUBE_ONE_CPU_TARGET && return
+        compile "$family" "$(note needs <(cat "$@") | head -n 1)" "$log.cu" "$log" "${flags[@]}" -DCUBE_ONE_CPU_TARGET && return
     fi
     for file in "$@"; do
         log=$scratch/$file.$family.fixed
@@ -127,10 +127,8 @@ for family in nvcc gcc clang; do
         skipped=$((skipped + ${#files[@]}))
         continue
     fi
-    step=1
-    [[ $family != nvcc ]] || step=$batch_size
-    for ((at = 0; at < ${#files[@]}; at += step)); do
-        start check_fixed "$family" "${files[@]:at:step}"
+    for ((at = 0; at < ${#files[@]}; at += batch_size)); do
+        start check_fixed "$family" "${files[@]:at:batch_size}"
     done
     for file in "${files[@]}"; do
         cases+=("$file.$family")

@@ -147,6 +147,8 @@ source "$checkout/tests/programs/modules.sh"
 source "$checkout/tests/programs/packaging.sh"
 # shellcheck source=tests/programs/gpt2.sh
 source "$checkout/tests/programs/gpt2.sh"
+# shellcheck source=tests/programs/report.sh
+source "$checkout/tests/programs/report.sh"
 
 check 'the quick start' quickstart_runs
 check 'the quantised example' prints 'verified$' "$build/examples/quantised"

@@ -1,5 +1,4 @@
 /* Every atomic under contention, on global and shared memory, for every element type. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 /* Each operation has a cell. They are neighbours, so narrow ones share a word. */
@@ -7,7 +6,7 @@
 #define CELLS (cube_is_float(T) ? 6 : MOST_CELLS)
 #define BITS_OF(value) cube_bitcast(cube_bits(cube_compute(T)), value)
 
-#define CUBE_TYPES CUBE_NUMERIC, bool, e4m3, e5m2
+#define CUBE_TYPES TEST_NUMERIC, bool, e4m3, e5m2
 #include CUBE_GENERIC_BEGIN
 
 cube_fn void cube_local(contend)(cube_view_mut(T) cells, cube_compute(T) operand,

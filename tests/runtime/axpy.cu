@@ -1,7 +1,7 @@
 /* The first kernel: y = a * x + y, for every numeric type. */
 #include "harness/harness.h"
 
-#define CUBE_TYPES CUBE_NUMERIC
+#define CUBE_TYPES TEST_NUMERIC
 #include CUBE_GENERIC_BEGIN
 
 cube_kernel(axpy, cube_scalar(T, a), cube_in(T, x), cube_out(T, y)) {

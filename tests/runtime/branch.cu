@@ -1,7 +1,7 @@
 /* Branches, as statements and as values, for every numeric type. */
 #include "harness/harness.h"
 
-#define CUBE_TYPES CUBE_NUMERIC
+#define CUBE_TYPES TEST_NUMERIC
 #include CUBE_GENERIC_BEGIN
 
 #define AS_T(value) ((cube_compute(T))(value))

@@ -1,5 +1,4 @@
 /* Reductions and scans over a plane and over a cube, for every type that has arithmetic. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 /* Four rows of results, one for each of OP_ADD to OP_MAX. */
@@ -10,7 +9,7 @@
     cube_store(y, row + 3, ABSOLUTE_POS, prefix##max(v[3]))
 #define RESULTS 24
 
-#define CUBE_TYPES CUBE_INTS, f32, f64
+#define CUBE_TYPES TEST_INTS, TEST_REALS
 #include CUBE_GENERIC_BEGIN
 
 cube_kernel(collect, cube_in(T, x, 2), cube_out(T, y, 2)) {

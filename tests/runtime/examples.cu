@@ -1,5 +1,4 @@
 /* The examples' kernels on small inputs, so that the simulator sees them too. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../../examples/kernels/best_by_key.cu"
 #include "../../examples/kernels/count_bytes.cu"
 #include "../../examples/kernels/gelu.cu"

@@ -1,11 +1,10 @@
 /* Comparisons of vectors, choices by a mask, and folds of a vector's lanes. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 #define LANES 4
 #define VECTORS 256
 
-#define CUBE_TYPES CUBE_INTS, f32, f64
+#define CUBE_TYPES TEST_INTS, TEST_REALS
 #include CUBE_GENERIC_BEGIN
 
 /* `x` has rows a and b, to compare, and then one for each of OP_ADD to OP_MAX. Bit k of `truths` is

@@ -1,5 +1,4 @@
 /* Orders and fences carry plain data between units; and atomics on views of higher rank. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 enum { NAMED, EXPLICIT, UPDATES, SWAPS, FENCES, HALF_FENCES, WAYS };

@@ -1,5 +1,4 @@
 /* Counter-based random numbers. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 cube_kernel(draw, cube_scalar(u64, seed), cube_scalar(u64, stream), cube_scalar(u64, first),

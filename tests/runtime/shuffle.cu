@@ -1,5 +1,4 @@
 /* Votes and shuffles, in whole and partial planes. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "harness/reference.h"
 
 static const size_t shapes[][2] = {{1, 1}, {5, 1}, {32, 1}, {33, 1}, {48, 1}, {9, 13}};

@@ -1,7 +1,7 @@
 /* Vector loads and stores, for every numeric type. */
 #include "harness/harness.h"
 
-#define CUBE_TYPES CUBE_NUMERIC
+#define CUBE_TYPES TEST_NUMERIC
 #include CUBE_GENERIC_BEGIN
 
 #define WIDTH cube_vec_width(T)

@@ -17,6 +17,26 @@ extern cube_device_info device;
 #define TEST(name) DEFINE_TEST(name, cube_local(test_##name), false)
 #define SLOW_TEST(name) DEFINE_TEST(name, cube_local(test_##name), true)
 
+/* The lists of types for a generic test. A build that repeats tests with another compiler takes one
+ * share of them, and shares 1 to 3 together have every type. */
+#if TYPE_SHARE == 1
+#define TEST_INTS i8, u16, i64
+#define TEST_REALS f32
+#define TEST_NUMERIC TEST_INTS, TEST_REALS
+#elif TYPE_SHARE == 2
+#define TEST_INTS u8, u64
+#define TEST_REALS f64
+#define TEST_NUMERIC TEST_INTS, TEST_REALS, f16
+#elif TYPE_SHARE == 3
+#define TEST_INTS i16, i32, u32
+#define TEST_REALS f32
+#define TEST_NUMERIC TEST_INTS, bf16
+#else
+#define TEST_INTS CUBE_INTS
+#define TEST_REALS f32, f64
+#define TEST_NUMERIC CUBE_NUMERIC
+#endif
+
 /* Ends the test, and counts it as skipped. */
 #define SKIP_UNLESS(condition, reason) \
     do { \

@@ -1,5 +1,4 @@
 /* Casts to every type. Narrow floats are missing as sources, since they load as f32. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 /* In the order of the dtypes, which start at 1. */

@@ -1,5 +1,4 @@
 /* min, max and their relatives, with NaN, infinities and both zeros. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 #define CUBE_TYPES f32, f64

@@ -1,6 +1,5 @@
 /* The integer operations on every integer type: all pairs of 8-bit values, and samples of the rest.
  */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 /* `d` is b, or 1 in place of 0. */

@@ -1,5 +1,4 @@
 /* Integer operations on constants, mixed types, vectors and packed bytes; and zero divisors. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 enum { THREE = 3 };

@@ -1,5 +1,4 @@
 /* Tile loads and stores, at every offset, alignment and stride. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 /* A view of rank 3 in a flat parent, whose other elements are sentinels. */

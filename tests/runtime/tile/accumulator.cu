@@ -1,5 +1,4 @@
 /* Accumulators among the other tile operations, the rounding of operands, and the example. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../../../examples/kernels/matmul.cu"
 
 #include "products.h"

@@ -1,5 +1,4 @@
 /* The tile examples' kernels on small inputs, so that the simulator sees them too. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../../../examples/kernels/centre_rows.cu"
 #include "../../../examples/kernels/softmax.cu"
 

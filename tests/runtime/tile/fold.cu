@@ -1,5 +1,4 @@
 /* Reductions and scans of tiles, on every axis. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 static const operation operations[] = {OP_ADD, OP_MUL, OP_MIN, OP_MAX};

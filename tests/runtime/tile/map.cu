@@ -1,5 +1,4 @@
 /* Element-by-element work on tiles, and tiles as values. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 /* Checks a tensor against an integer expression of `i`, the place in row-major order. */

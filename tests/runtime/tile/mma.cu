@@ -1,5 +1,4 @@
 /* Products of tiles and of views, for each type of operand. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "products.h"
 
 #define CUBE_TYPES (f16, f32), (bf16, f32), (f32, f32), (f64, f64), (i8, i32), (e4m3, f32)

@@ -1,5 +1,4 @@
 /* A tile kernel's body runs once for each cube, and its accesses happen in order. */
-#define CUBE_ONE_CPU_TARGET 1
 #include <unistd.h>
 
 #include "../harness/reference.h"

@@ -1,5 +1,4 @@
 /* Partitions, prefixes of them, and the grids that they allow. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "fill_rows.h"
 
 #include "../harness/reference.h"

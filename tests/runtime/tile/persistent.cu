@@ -1,5 +1,4 @@
 /* Persistent kernels, where each cube takes one block after another. */
-#define CUBE_ONE_CPU_TARGET 1
 #include "../harness/reference.h"
 
 /* Adds 1 to its slab of y, and notes when its turn came. */

@@ -35,7 +35,8 @@ struct cube__place;
 typedef void cube__entry(const void *arguments, const struct cube__place *first);
 enum { CUBE__BASELINE, CUBE__AVX2, CUBE__AVX512, CUBE__SIMD_LEVELS };
 
-/* A kernel's flags, in 31 bits. libcube refuses one that it does not know. */
+/* A kernel's flags, in 31 bits. libcube refuses one that it does not know. Version 1 may have
+ * stray bits, so a new flag is read only from later versions. */
 enum {
     CUBE__UNCHECKED = 1,
     CUBE__DENY_CHECKS = 2,
