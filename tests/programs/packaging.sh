@@ -70,7 +70,7 @@ tarball_runs() {
 
 # Only a build with other settings rebuilds, and it does so once.
 keeps_its_build() {
-    local object=build/lib/objects/host/error.o
+    local object=build/lib/objects/host/core/error.o
     local there=(env -u MAKEFLAGS -u MAKELEVEL make -s -C "cube-$version" BUILD=build "${quick[@]}")
     "${there[@]}" CFLAGS=-O1 dist && "${there[@]}" CFLAGS=-O1 -n run &&
         "${there[@]}" -q $object && prints error.o "${there[@]}" CFLAGS=-O1 $object &&
