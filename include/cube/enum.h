@@ -25,10 +25,12 @@
         (bool)CUBE__HOLDS_VARIANT(variant); \
     }))
 #define cube_payload(value, variant) \
+    CUBE__CHECKED_PAYLOAD(value, variant, "cube_is(" #value ", " #variant ")")
+#define CUBE__CHECKED_PAYLOAD(value, variant, text) \
     CUBE__VALUE(({ \
         const CUBE__LET cube__switched = (value); \
         CUBE__REQUIRE_PAYLOAD(variant); \
-        CUBE__CHECK(CUBE__HOLDS_VARIANT(variant), "cube_is(" #value ", " #variant ")"); \
+        CUBE__CHECK(CUBE__HOLDS_VARIANT(variant), text); \
         CUBE__PAYLOAD(variant); \
     }))
 
@@ -36,7 +38,7 @@
 #define cube_option(name, Type) cube_enum(name, (None), (Some, Type))
 
 /* The option's value. For None the first is a fault, and only then the second evaluates `other`. */
-#define cube_unwrap(option) cube_payload(option, Some)
+#define cube_unwrap(option) CUBE__CHECKED_PAYLOAD(option, Some, "cube_is(" #option ", Some)")
 #define cube_unwrap_or(option, other) \
     CUBE__VALUE(({ \
         const CUBE__LET cube__switched = (option); \

@@ -7,12 +7,8 @@
 /* Evaluates only the arm that is chosen. */
 #define cube_if(condition, yes, no) \
     CUBE__VALUE(({ \
-        CUBE__DECLARE_OUTCOME(yes); \
-        if (condition) \
-            CUBE__TAKE_ARM(yes) \
-        else \
-            CUBE__TAKE_ARM(no) \
-        cube__outcome; \
+        const bool cube__taken = (condition); \
+        CUBE__CHOICE((no), (cube__taken, (yes))); \
     }))
 
 /* Evaluates all three, from left to right. */
@@ -34,10 +30,8 @@
         CUBE__REQUIRE(0 CUBE__EACH(CUBE__COUNT_ELSE, ~, __VA_ARGS__) == 1, \
                       "cube_match needs exactly one cube_else arm"); \
         CUBE__REJECT_DUPLICATES(__VA_ARGS__) \
-        CUBE__DECLARE_OUTCOME(CUBE__ARM_VALUE(CUBE__FIRST(__VA_ARGS__))); \
-        CUBE__EACH(CUBE__TRY_ARM, ~, __VA_ARGS__) \
-        CUBE__EACH(CUBE__TRY_ELSE, ~, __VA_ARGS__) \
-        cube__outcome; \
+        CUBE__CHOOSE_ARM(CUBE__FIRST(CUBE__EACH(CUBE__ELSE_VALUE, ~, __VA_ARGS__) 0) \
+                             CUBE__EACH(CUBE__OTHER_ARM, ~, __VA_ARGS__)); \
     }))
 
 /* An arm is (is_else, patterns, value). */
@@ -48,19 +42,6 @@
 #define CUBE__ARM_VALUE(arm) CUBE__THIRD arm
 #define CUBE__IF_ELSE(arm) CUBE__IF(CUBE__FIRST arm)
 #define CUBE__COUNT_ELSE(c, index, arm) +CUBE__FIRST arm
-
-/* The typedef keeps the arm out of template arguments, where nvcc allows no statements. */
-#define CUBE__DECLARE_OUTCOME(first_arm) \
-    typedef __typeof__(first_arm) cube__First; \
-    CUBE__STEADY(cube__First) cube__outcome
-
-#define CUBE__TAKE_ARM(value) \
-    { \
-        const CUBE__LET cube__arm = (value); \
-        CUBE__REQUIRE(CUBE__SAME(CUBE__STEADY(cube__arm), __typeof__(cube__outcome)), \
-                      "all arms must have the same type; cast the ones that differ"); \
-        cube__outcome = cube__arm; \
-    }
 
 /* Calls `single(value)` or `range(low, high)` for each pattern of an arm. */
 #define CUBE__EACH_PATTERN(single, range, arm) \
@@ -78,9 +59,11 @@
 #define CUBE__WITHIN(low, high) \
     || (uint64_t)cube__selector - (uint64_t)(low) <= (uint64_t)(high) - (uint64_t)(low)
 #define CUBE__MATCHES(arm) (false CUBE__EACH_PATTERN(CUBE__EQUALS, CUBE__WITHIN, arm))
-#define CUBE__TRY_ARM(c, index, arm) \
-    CUBE__IF_ELSE(arm)(, if (CUBE__MATCHES(arm)) CUBE__TAKE_ARM(CUBE__ARM_VALUE(arm)) else)
-#define CUBE__TRY_ELSE(c, index, arm) CUBE__IF_ELSE(arm)(CUBE__TAKE_ARM(CUBE__ARM_VALUE(arm)), )
+#define CUBE__ELSE_VALUE(c, index, arm) CUBE__IF_ELSE(arm)(CUBE__AS_ELSE, CUBE__DROP)(arm)
+#define CUBE__AS_ELSE(arm) CUBE__ARM_VALUE(arm),
+#define CUBE__OTHER_ARM(c, index, arm) CUBE__IF_ELSE(arm)(CUBE__DROP, CUBE__AS_OTHER)(arm)
+#define CUBE__AS_OTHER(arm) , (CUBE__MATCHES(arm), CUBE__ARM_VALUE(arm))
+#define CUBE__CHOOSE_ARM(...) CUBE__CHOICE(__VA_ARGS__)
 
 /* A switch that does nothing has the compiler look for duplicate and overlapping patterns. */
 #define CUBE__LABEL(pattern) case pattern:;

@@ -21,7 +21,16 @@ CUBE__REQUIRE((int)CUBE_SUM == CUBE__ADD && (int)CUBE_PROD == CUBE__MULTIPLY &&
 
 /* Two numbers combined by one of the first four; and the value of a Type that leaves another as it
  * is. */
-#define cube_combine(op, a, b) CUBE__COMBINED(CUBE__FOR_NUMBERS, op, a, b)
+#define cube_combine(op, a, b) \
+    CUBE__VALUE(({ \
+        CUBE__BIND_OP(cube__combining, op); \
+        CUBE__COMBINED(CUBE__FOR_NUMBERS, cube__combining, a, b); \
+    }))
 #define cube_identity(Type, op) CUBE__IDENTITY(cube_compute(Type), op)
+
+#define CUBE__OP_RULE "the operation is CUBE_SUM, CUBE_PROD, CUBE_MIN or CUBE_MAX"
+#define CUBE__BIND_OP(name, op) \
+    const int name = (op); \
+    CUBE__REQUIRE((unsigned)CUBE__IF_CONSTANT(name, op) <= CUBE_MAX, CUBE__OP_RULE)
 
 #endif

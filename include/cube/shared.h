@@ -24,7 +24,7 @@
         size_t cube__bytes; \
         void *const cube__memory = cube__dynamic_shared(CUBE__HERE, #name, &cube__bytes); \
         const size_t cube__extents[] = {cube__bytes / sizeof(Element)}; \
-        CUBE__PACKED_VIEW(Element, 1, cube__memory, #name); \
+        CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC, Element, 1, cube__memory, #name); \
     }))
 
 /* cube_shared_swizzled(bf16, s, offset, stages, rows) declares s at a byte offset in that memory,
@@ -40,7 +40,8 @@
     CUBE__UNUSED const CUBE__LET name = CUBE__VALUE(({ \
         const size_t cube__extents[] = {CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__)}; \
         void *const cube__memory = cube__carve_shared(CUBE__HERE, #name, offset, bytes); \
-        CUBE__PACKED_VIEW_WITH(CUBE__SWIZZLED, Element, rank, cube__memory, #name); \
+        CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC | CUBE__SWIZZLED, Element, rank, cube__memory, \
+                               #name); \
     }))
 
 CUBE__INLINE void *cube__carve_shared(cube__site site, const char *name, size_t offset,

@@ -1,4 +1,5 @@
 /* C would turn a negative operand into a huge one. */
+// needs: optimiser
 #include <cube/cube.h>
 
 cube_kernel(min_signedness, cube_scalar(i32, a), cube_scalar(u32, b), cube_out(i32, y)) {

@@ -1,4 +1,5 @@
 /* 300 is not a u8, and the operation works in the first operand's type. */
+// needs: optimiser
 #include <cube/cube.h>
 
 cube_kernel(saturating_operand, cube_scalar(u8, a), cube_out(u8, y)) {

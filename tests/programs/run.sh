@@ -157,6 +157,7 @@ check 'the remainder example' prints '^verified$' "$build/examples/remainder"
 layer=$([[ $best == cpu ]] || echo "$build/examples/cublas/layer")
 check_with "$layer" 'the cuBLAS example' prints 'verified' "$layer"
 check_with gcc 'the maths vectorises' "$checkout/tests/programs/vectorises.sh"
+check_with gcc 'macros nest' "$checkout/tests/programs/nesting.sh"
 check_with "$nvcc" 'features cost nothing' "$checkout/tests/programs/costs_nothing.sh" "$nvcc"
 
 : >empty

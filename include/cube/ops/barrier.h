@@ -34,6 +34,7 @@
 
 /* Waits until a phase has ended. They count from 0, and only the number's lowest bit is used, so it
  * must be the current phase or the one before. */
-#define cube_barrier_wait(barrier, phase) cube__wait(CUBE__HERE, barrier, (uint32_t)(phase) % 2)
+#define cube_barrier_wait(barrier, phase) \
+    cube__wait_for_cluster(CUBE__HERE, barrier, (uint32_t)(phase) % 2)
 
 #endif

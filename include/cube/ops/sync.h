@@ -12,8 +12,8 @@
 #define cube_plane_sync() cube__barrier(CUBE__HERE, false)
 
 /* Orders this unit's accesses for the whole device. A fence before an atomic write releases, and
- * one after an atomic read acquires. */
-#define cube_fence() cube__fence(CUBE__HERE, CUBE_ACQ_REL, false)
+ * one after an atomic read acquires. The first does both, and is sequentially consistent. */
+#define cube_fence() cube__full_fence(CUBE__HERE)
 #define cube_fence_acquire() cube__fence(CUBE__HERE, CUBE_ACQUIRE, false)
 #define cube_fence_release() cube__fence(CUBE__HERE, CUBE_RELEASE, false)
 

@@ -34,6 +34,9 @@
 /* Every compile-time rule goes through here, so each message starts the same way. */
 #define CUBE__REQUIRE(condition, message) CUBE__STATIC_ASSERT(condition, "cube: " message)
 
+#define CUBE__REQUIRE_ARM(alike) \
+    CUBE__REQUIRE(alike, "all arms must have the same type; cast the ones that differ")
+
 /* The constant that an array type carries as its length less one. */
 #define CUBE__OUTER_EXTENT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0]) - 1))
 
@@ -42,6 +45,9 @@
 
 #ifdef __CUDACC__
 #define CUBE__ANYWHERE __host__ __device__
+/* nvcc only warns of a call to a host function in a kernel, and drops all the code from there on.
+ */
+#pragma nv_diag_error 20011, 20014
 #else
 #define CUBE__ANYWHERE
 #endif

@@ -77,15 +77,57 @@
 /* An operand of arithmetic. An enumerator is an int in C, and this makes it one in C++. */
 #define CUBE__OPERAND(...) (__VA_ARGS__)
 
-/* Whether x, whose value is in `bound`, is an integer constant that is not negative. */
-#define CUBE__IS_NATURAL_CONSTANT(bound, x) \
-    (__builtin_choose_expr(__builtin_constant_p(x) && cube_is_signed(bound), x, -1) >= 0)
-
-/* Whether it is an integer constant that an Integer holds. */
-#define CUBE__IS_CONSTANT_OF(Integer, bound, x) \
-    CUBE__HOLDS(Integer, __builtin_choose_expr(__builtin_constant_p(x) && cube_is_integer(bound), \
-                                               x, (__int128_t)1 << 64))
+/* An error unless `sure` holds, or the const variable `bound` was set from an integer constant that
+ * an Integer holds. Asking that of the initialiser's text would repeat it at each level of nesting.
+ * Unoptimised, gcc reads such a variable only in a static initialiser, and then names the `rule`.
+ */
+#if defined __clang__
+#define CUBE__REQUIRE_FIT(sure, Integer, bound, rule, message) \
+    CUBE__REQUIRE((sure) || (__builtin_constant_p(bound) ? CUBE__HOLDS_IF(1, Integer, bound) : 0), \
+                  message)
+#elif defined __OPTIMIZE__
+#define CUBE__REQUIRE_FIT(sure, Integer, bound, rule, message) \
+    CUBE__REQUIRE((sure) || CUBE__HOLDS_IF(__builtin_constant_p(bound), Integer, bound), message)
+#else
+#define CUBE__REQUIRE_FIT(sure, Integer, bound, rule, message) \
+    { \
+        CUBE__UNUSED static const struct { \
+            char rule; \
+        } cube__rule = {(sure) || CUBE__HOLDS_IF(1, Integer, bound) ? 0 : cube__no_constant}; \
+    }
+extern char cube__no_constant;
+#endif
+#define CUBE__HOLDS_IF(known, Integer, bound) \
+    CUBE__HOLDS(Integer, __builtin_choose_expr(known && cube_is_integer(bound), bound, \
+                                               (__int128_t)1 << 64))
 #define CUBE__HOLDS(Integer, value) ((__int128_t)(Integer)(value) == (__int128_t)(value))
+
+/* x, which is also in the const variable `bound`, if that is a constant; else 0. */
+#define CUBE__IF_CONSTANT(bound, x) __builtin_choose_expr(__builtin_constant_p(x), x, 0)
+
+/* CUBE__CHOICE(last, (condition, value)...) evaluates the first value whose condition holds, else
+ * `last`. It names each value once, so it jumps past the declaration that gives the type. */
+#define CUBE__CHOICE(last, ...) \
+    __extension__({ \
+        __label__ cube__earlier, cube__chosen; \
+        if (0 CUBE__EACH(CUBE__OR_CONDITION, ~, __VA_ARGS__)) \
+            goto cube__earlier; \
+        const __auto_type cube__last = (last); \
+        CUBE__STEADY(cube__last) cube__outcome = cube__last; \
+        goto cube__chosen; \
+    cube__earlier: \
+        CUBE__EACH(CUBE__TAKE_ARM, ~, __VA_ARGS__) \
+        __builtin_unreachable(); \
+    cube__chosen:; \
+        cube__outcome; \
+    })
+#define CUBE__OR_CONDITION(c, index, arm) || CUBE__FIRST arm
+#define CUBE__TAKE_ARM(c, index, arm) \
+    if (CUBE__FIRST arm) { \
+        const __auto_type cube__arm = CUBE__SECOND arm; \
+        CUBE__REQUIRE_ARM(CUBE__SAME(CUBE__STEADY(cube__arm), __typeof__(cube__outcome))); \
+        cube__outcome = cube__arm; \
+    } else
 
 /* Vectors are the compiler's own. Their type class is -1 before gcc 14 and clang 18, then 19. */
 #define CUBE__VECTOR(Lane, n) __typeof__(Lane __attribute__((vector_size(sizeof(Lane) * (n)))))

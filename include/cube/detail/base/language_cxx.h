@@ -103,17 +103,6 @@ template <class A> CUBE__INLINE constexpr auto cube__promoted(A value) {
 }
 #define CUBE__OPERAND(...) cube__promoted(__VA_ARGS__)
 
-template <class A> CUBE__ANYWHERE constexpr bool cube__is_natural(A value) {
-    if constexpr (std::is_integral<A>::value)
-        return value > 0 || value == 0;
-    else
-        return false;
-}
-/* A const variable with a constant value is a constant here, though __builtin_constant_p says so
- * only inside an expression. Naming x again would crash nvcc. */
-#define CUBE__IS_NATURAL_CONSTANT(bound, x) \
-    (__builtin_constant_p(cube__is_natural(bound)) ? cube__is_natural(bound) : false)
-
 template <class Integer, class A> CUBE__ANYWHERE constexpr bool cube__holds_value(A value) {
     if constexpr (std::is_integral<Integer>::value &&
                   CUBE__IN_SET(cube__built_in<A>, CUBE__INTEGER_SET))
@@ -121,8 +110,35 @@ template <class Integer, class A> CUBE__ANYWHERE constexpr bool cube__holds_valu
     else
         return false;
 }
-#define CUBE__IS_CONSTANT_OF(Integer, bound, x) \
-    (__builtin_constant_p(cube__is_natural(bound)) ? cube__holds_value<Integer>(bound) : false)
+/* A const variable with a constant value is a constant here, though __builtin_constant_p says so
+ * only inside an expression. */
+#define CUBE__REQUIRE_FIT(sure, Integer, bound, rule, message) \
+    CUBE__REQUIRE((sure) || (__builtin_constant_p(cube__holds_value<Integer>(bound)) \
+                                 ? cube__holds_value<Integer>(bound) \
+                                 : false), \
+                  message)
+#define CUBE__IF_CONSTANT(bound, x) (__builtin_constant_p(bound + 0) ? bound : 0)
+
+/* The ?: of a choice takes the last arm's type, to which only an arm of that type converts. */
+template <class A> struct cube__last_arm { A value; };
+template <class A> struct cube__earlier_arm {
+    A value;
+    template <class B> CUBE__MEMBER operator cube__last_arm<B>() const {
+        CUBE__REQUIRE_ARM(CUBE__SAME(A, B));
+        return {*(const B *)&value};
+    }
+};
+template <template <class> class Arm, class A>
+CUBE__INLINE Arm<cube__steady<A>> cube__as_arm(A value) {
+    return {value};
+}
+template <class A> CUBE__INLINE A cube__outcome(cube__last_arm<A> arm) {
+    return arm.value;
+}
+#define CUBE__CHOICE(last, ...) \
+    cube__outcome(CUBE__EACH(CUBE__TAKE_ARM, ~, __VA_ARGS__) cube__as_arm<cube__last_arm>(last))
+#define CUBE__TAKE_ARM(c, index, arm) \
+    CUBE__FIRST arm ? cube__as_arm<cube__earlier_arm>(CUBE__SECOND arm):
 
 #define CUBE__VECTOR(Lane, n) __typeof__(cube__vector<cube__plain<Lane>, (n)>)
 template <class A> constexpr bool cube__is_vector = false;

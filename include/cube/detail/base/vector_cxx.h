@@ -10,7 +10,6 @@ using cube__unsigned = std::conditional_t<
     std::conditional_t<bytes == 2, uint16_t, std::conditional_t<bytes == 4, uint32_t, uint64_t>>>;
 
 template <class Lane, int n> struct alignas(CUBE__VECTOR_ALIGNMENT(sizeof(Lane) * n)) cube__vector {
-    typedef Lane scalar;
     /* A comparison gives -1 or 0 in each lane. */
     typedef cube__vector<std::make_signed_t<cube__unsigned<sizeof(Lane)>>, n> mask;
 
@@ -27,6 +26,28 @@ template <class Lane, int n> struct alignas(CUBE__VECTOR_ALIGNMENT(sizeof(Lane) 
 #define CUBE__VECTOR_TEMPLATE template <class Lane, int n> CUBE__INLINE
 #define CUBE__VECTOR_TYPE cube__vector<Lane, n>
 
+CUBE__LATE_ERROR(cube_scalar_may_not_fit_in_the_lanes_of_the_vector,
+                 "this scalar may not fit in the vector's lanes; cast one of them");
+
+/* As C does, integer lanes refuse a scalar that they might change. A shift takes any integer. */
+template <class Lane, bool shifts, class Scalar> CUBE__INLINE Lane cube__as_lane(Scalar value) {
+    if constexpr (std::is_integral<Lane>::value) {
+        CUBE__REQUIRE(!std::is_floating_point<Scalar>::value,
+                      "integer lanes take an integer scalar; use cube_vec_cast");
+        if constexpr (CUBE__FOLDS && !shifts && sizeof(Scalar) > sizeof(Lane)) {
+            const int64_t wide = (int64_t)value;
+            if (wide != (std::make_signed_t<Lane>)wide && wide != (std::make_unsigned_t<Lane>)wide)
+                cube_scalar_may_not_fit_in_the_lanes_of_the_vector();
+        }
+    }
+    return (Lane)value;
+}
+#define CUBE__WITH_SCALAR \
+    template <class Lane, int n, class Scalar, \
+              class = std::enable_if_t<!std::is_class<Scalar>::value>> \
+    CUBE__INLINE
+#define CUBE__IS_SHIFT(op) (#op[0] == #op[1] && #op[0] != '=')
+
 /* Vector with vector, vector with scalar, and scalar with vector. `sign` is - for a comparison. */
 #define CUBE__VECTOR_BINARY(Result, sign, op) \
     CUBE__VECTOR_TEMPLATE Result operator op(CUBE__VECTOR_TYPE a, CUBE__VECTOR_TYPE b) { \
@@ -34,14 +55,14 @@ template <class Lane, int n> struct alignas(CUBE__VECTOR_ALIGNMENT(sizeof(Lane) 
         CUBE__EVERY_LANE(result, a.lanes op b.lanes, sign(a[i] op b[i])); \
         return result; \
     } \
-    CUBE__VECTOR_TEMPLATE Result operator op(CUBE__VECTOR_TYPE a, \
-                                             typename CUBE__VECTOR_TYPE::scalar b) { \
+    CUBE__WITH_SCALAR Result operator op(CUBE__VECTOR_TYPE a, Scalar given) { \
+        const Lane b = cube__as_lane<Lane, CUBE__IS_SHIFT(op)>(given); \
         Result result; \
         CUBE__EVERY_LANE(result, a.lanes op b, sign(a[i] op b)); \
         return result; \
     } \
-    CUBE__VECTOR_TEMPLATE Result operator op(typename CUBE__VECTOR_TYPE::scalar a, \
-                                             CUBE__VECTOR_TYPE b) { \
+    CUBE__WITH_SCALAR Result operator op(Scalar given, CUBE__VECTOR_TYPE b) { \
+        const Lane a = cube__as_lane<Lane, false>(given); \
         Result result; \
         CUBE__EVERY_LANE(result, a op b.lanes, sign(a op b[i])); \
         return result; \

@@ -13,8 +13,8 @@ typedef struct cube__origin {
 } cube__origin;
 
 /* These are a view's alone, so a kernel's flags may have the same bits. CUBE__REMOTE is the shared
- * memory of another cube. */
-enum { CUBE__IN_SHARED = 4, CUBE__SWIZZLED = 256, CUBE__REMOTE = 512 };
+ * memory of another cube, and CUBE__DYNAMIC that which the launch sizes. */
+enum { CUBE__IN_SHARED = 4, CUBE__SWIZZLED = 256, CUBE__REMOTE = 512, CUBE__DYNAMIC = 1024 };
 
 CUBE__INLINE cube__site cube__site_at(const char *file, uint32_t line) {
     const cube__site site = {file, line};

@@ -120,18 +120,19 @@ CUBE__INLINE uint64_t cube__saturate(int operation, cube__format format, uint64_
         cube__Own cube__result = CUBE__ZERO; \
         typedef CUBE__LANE_TYPE(cube__result) cube__Lane; \
         CUBE__FOR_INTEGERS(cube__Lane); \
-        CUBE__REQUIRE(CUBE__FITS(cube__a, a) && CUBE__FITS(cube__b, b), \
-                      "one operand may not fit in the other's type; cast them to one type"); \
+        CUBE__REQUIRE_IN_LANE(cube__a); \
+        CUBE__REQUIRE_IN_LANE(cube__b); \
         CUBE__FILL_LANES(cube__result, __VA_ARGS__); \
         cube__result; \
     }))
 
-/* Whether every value of this operand's type, or else its constant value, is a cube__Lane. */
-#define CUBE__FITS(bound, x) \
-    (cube_is_integer(CUBE__LANE(bound, 0)) && \
-     ((cube_is_signed(CUBE__LANE(bound, 0)) <= cube_is_signed(cube__Lane) && \
-       CUBE__VALUE_BITS(CUBE__LANE(bound, 0)) <= CUBE__VALUE_BITS(cube__Lane)) || \
-      CUBE__IS_CONSTANT_OF(cube__Lane, bound, x)))
+/* Every value of this operand's type, or else its constant value, must be a cube__Lane. */
+#define CUBE__REQUIRE_IN_LANE(bound) \
+    CUBE__REQUIRE_FIT(cube_is_integer(CUBE__LANE(bound, 0)) && \
+                          cube_is_signed(CUBE__LANE(bound, 0)) <= cube_is_signed(cube__Lane) && \
+                          CUBE__VALUE_BITS(CUBE__LANE(bound, 0)) <= CUBE__VALUE_BITS(cube__Lane), \
+                      cube__Lane, bound, an_operand_may_not_fit_so_cast_both_to_one_type, \
+                      "one operand may not fit in the other's type; cast them to one type")
 #define CUBE__VALUE_BITS(Integer) (8 * sizeof(Integer) - cube_is_signed(Integer))
 
 #endif

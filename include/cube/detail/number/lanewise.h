@@ -49,8 +49,9 @@
         const CUBE__LET cube__a = CUBE__OPERAND(a); \
         const CUBE__LET cube__b = CUBE__OPERAND(b); \
         typedef CUBE__COMMON(cube__a, cube__b) cube__Common; \
-        CUBE__REQUIRE_ALIKE(cube__a, cube__b, CUBE__IS_NATURAL_CONSTANT(cube__a, a), \
-                            CUBE__IS_NATURAL_CONSTANT(cube__b, b)); \
+        CUBE__REQUIRE_SAME_VECTORS(cube__a, cube__b); \
+        CUBE__REQUIRE_SIGNS(cube__a, cube__b); \
+        CUBE__REQUIRE_SIGNS(cube__b, cube__a); \
         CUBE__GIVE_LANES(CUBE__STEADY(cube__Common), check, __VA_ARGS__); \
     }))
 
@@ -61,26 +62,24 @@
         const CUBE__LET cube__c = CUBE__OPERAND(c); \
         CUBE__UNUSED CUBE__COMMON(cube__a, cube__b) cube__both = CUBE__ZERO; \
         typedef CUBE__COMMON(cube__both, cube__c) cube__Common; \
-        CUBE__REQUIRE_ALIKE(cube__a, cube__b, true, true); \
-        CUBE__REQUIRE_ALIKE(cube__both, cube__c, true, true); \
+        CUBE__REQUIRE_SAME_VECTORS(cube__a, cube__b); \
+        CUBE__REQUIRE_SAME_VECTORS(cube__both, cube__c); \
         CUBE__GIVE_LANES(cube__Common, check, __VA_ARGS__); \
     }))
 
 #define CUBE__COMBINED(check, operation, a, b) \
     CUBE__BINARY(check, a, b, CUBE__COMBINE(cube__Lane, operation, CUBE__A, CUBE__B))
 
-/* Two vectors have one type. A signed and an unsigned integer mix only if the signed one is a
- * constant that is not negative. */
-#define CUBE__REQUIRE_ALIKE(a, b, a_is_natural, b_is_natural) \
-    CUBE__REQUIRE_SAME_VECTORS(a, b); \
-    CUBE__REQUIRE(!CUBE__MIXES(a, b, a_is_natural) && !CUBE__MIXES(b, a, b_is_natural), \
-                  "mixed signedness: cast one operand to the other's type")
 #define CUBE__REQUIRE_SAME_VECTORS(a, b) \
     CUBE__REQUIRE(!CUBE__IS_VECTOR(a) || !CUBE__IS_VECTOR(b) || \
                       CUBE__SAME(__typeof__(a), __typeof__(b)), \
                   "two vectors need the same type; use cube_vec_cast")
-#define CUBE__MIXES(a, b, a_is_natural) \
-    (cube_is_signed(CUBE__LANE(a, 0)) && CUBE__IN_GROUP(CUBE__LANE(b, 0), CUBE__UNSIGNED) && \
-     !(a_is_natural))
+
+/* A signed a mixes with an unsigned b only if it is a constant that is not negative. */
+#define CUBE__REQUIRE_SIGNS(a, b) \
+    CUBE__REQUIRE_FIT(!cube_is_signed(CUBE__LANE(a, 0)) || \
+                          !CUBE__IN_GROUP(CUBE__LANE(b, 0), CUBE__UNSIGNED), \
+                      uint64_t, a, mixed_signedness_so_cast_one_operand, \
+                      "mixed signedness: cast one operand to the other's type")
 
 #endif

@@ -21,7 +21,7 @@
  *   cube__unit_at, _cube_at, _units_on, _cubes_on      positions and sizes on an axis
  *   cube__unit, _units, _cube, _absolute               flat positions
  *   cube__in_kernel, _fail, _fail_bounds; CUBE__PRINT, CUBE__TRAP
- *   cube__barrier, _fence, _poll                       waiting and ordering
+ *   cube__barrier, _fence, _full_fence, _poll             waiting and ordering
  *   cube__collect, _shuffle, _ballot                   values from other units
  *   cube__atomic_read, _write, _swap_if, _native       atomics on words
  *   CUBE__SHARED_MEMORY, CUBE__SCRATCH_OF; cube__dynamic_shared, _aligned_dynamic_shared
@@ -32,6 +32,7 @@
  * ASYNC
  *   cube__cluster_pos, _cluster_dim, _cluster_sync, _remote                   clusters
  *   cube__set_barrier, _publish_barriers, _arrive, _arrive_expecting, _arrive_in, _wait, _named
+ *   cube__wait_for_cluster                             a wait that acquires from other cubes too
  *   cube__copy_async, _bulk_load, _bulk_store, _prepare_bulk, _fence_async    cp.async and TMA
  *   cube__commit, CUBE__DRAIN_QUEUE; cube__wait_for_earlier, _let_next_start
  * WGMMA

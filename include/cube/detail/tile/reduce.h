@@ -203,9 +203,8 @@ CUBE__FOR_TYPES(CUBE__DEFINE_FOLDS, CUBE__ARITHMETIC_NAMES)
     enum { cube__along = CUBE__FULL_AXIS(tile, axis) }; \
     enum { cube__across = CUBE__DIVIDE_UP(CUBE__EXTENT(tile, 2), CUBE__TILE_WIDTH(tile)) }; \
     CUBE__REQUIRE((axis) >= 0 && cube__along < 3, "the tile has no such axis"); \
-    const int cube__op = (op); \
-    CUBE__CHECK((unsigned)cube__op <= CUBE_MAX, \
-                "the operation is CUBE_SUM, CUBE_PROD, CUBE_MIN or CUBE_MAX"); \
+    CUBE__BIND_OP(cube__op, op); \
+    CUBE__CHECK((unsigned)cube__op <= CUBE_MAX, CUBE__OP_RULE); \
     CUBE__BIND_LAYOUT(cube__folded, tile); \
     CUBE__BIND_SCRATCH( \
         cube__Lane, CUBE__TILE_BLOCKS(tile), \

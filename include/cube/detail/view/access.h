@@ -69,7 +69,8 @@ CUBE__INLINE void cube__check_range(cube__site site, cube__origin origin, size_t
 #define CUBE__LOCATE(name, view, ...) \
     const CUBE__LET name = (view); \
     CUBE__REQUIRE(CUBE__RANK(name) == CUBE__COUNT(__VA_ARGS__), \
-                  "wrong number of indices: give one for each axis of the view"); \
+                  "wrong number of indices: give one for each axis of the view, and put " \
+                  "parentheses round a value that has a comma"); \
     size_t name##_at[CUBE__RANK(name) + CUBE__COUNT(__VA_ARGS__)]; \
     CUBE__INNER_EACH(CUBE__SET_INDEX, name##_at, __VA_ARGS__)(void) 0
 #define CUBE__SET_INDEX(at, axis, value) \

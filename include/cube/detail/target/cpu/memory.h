@@ -12,6 +12,9 @@ CUBE__INLINE void cube__trace(cube__site site, cube__origin origin, int kind, co
         cube__place *const mine = (cube__place *)cube__here.runtime;
         if (cube__sim_access(mine, &access))
             cube__here = *mine;
+    } else if (origin.flags & CUBE__DYNAMIC) {
+        /* Views of other types share these bytes, which C's rules on aliasing would deny. */
+        __asm__ volatile("" ::: "memory");
     }
 }
 
@@ -54,6 +57,13 @@ CUBE__INLINE void cube__fence(cube__site site, cube_order order, bool in_shared)
         cube__sim_fence(cube__here.runtime, order, in_shared);
     else if (!in_shared)
         __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+CUBE__INLINE void cube__full_fence(cube__site site) {
+    if (CUBE__SIMULATING)
+        cube__fence(site, CUBE_ACQ_REL, false);
+    else
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 /* Runs `action` with `Bits` naming the unsigned type of that size. */

@@ -15,7 +15,7 @@ CUBE__INLINE void cube__trace_piece(cube__patch patch, cube__piece piece, int ki
 /* Runs the statement on `cube__in_view` for each lane `cube__i` that is inside the view. The loop
  * for a stride of 1 vectorises. */
 #define CUBE__EACH_INSIDE(kind, ...) \
-    if (CUBE__SIMULATING) \
+    if (CUBE__SIMULATING || cube__under.origin.flags & CUBE__DYNAMIC) \
         cube__trace_piece(cube__under, cube__part, kind); \
     if (cube__under.strides[2] == 1 && !CUBE__SIMULATING) \
         CUBE__EACH_AT_STRIDE(1, __VA_ARGS__) \

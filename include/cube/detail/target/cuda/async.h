@@ -66,32 +66,44 @@ CUBE__INLINE void cube__arrive(cube__site, cube_barrier barrier) {
 /* Publishing this unit's writes to another cube costs a fence, which handing back a stage spares.
  */
 CUBE__INLINE void cube__arrive_in(cube__site, cube_barrier barrier, uint32_t cube, bool publishes) {
+#define CUBE__ARRIVE_AT(scope) \
+    CUBE__SM90("{.reg .b32 far; mapa.shared::cluster.u32 far, %0, %1;\n" \
+               "mbarrier.arrive.release." scope \
+               ".shared::cluster.b64 _, [far];}" ::CUBE__CELL(barrier), \
+               "r"(cube) \
+               : "memory")
     if (publishes)
-        CUBE__SM90("fence.acq_rel.cluster;" ::: "memory");
-    CUBE__SM90("{.reg .b32 far; mapa.shared::cluster.u32 far, %0, %1;\n"
-               "mbarrier.arrive.shared::cluster.b64 _, [far];}" ::CUBE__CELL(barrier),
-               "r"(cube)
-               : "memory");
+        CUBE__ARRIVE_AT("cluster");
+    else
+        CUBE__ARRIVE_AT("cta");
 }
 
 /* A long wait looks at the fault word now and then, since the unit that it waits for may have
  * stopped. It lingers before it stops too, so that copies and arrivals on their way still find the
  * cube. */
+#define CUBE__WAIT_AT(scope) \
+    CUBE__SM90("{.reg .pred p; .reg .b32 tries; .reg .b64 stopped, mine;\n" \
+               "mbarrier.try_wait.parity.acquire." scope ".shared::cta.b64 p, [%0], %1;\n" \
+               "@p bra DONE;\n" \
+               "RESTART: mov.b32 tries, 256;\n" \
+               "AGAIN: mbarrier.try_wait.parity.acquire." scope ".shared::cta.b64 p, [%0], %1;\n" \
+               "@p bra DONE;\n" \
+               "sub.u32 tries, tries, 1; setp.ne.u32 p, tries, 0; @p bra AGAIN;\n" \
+               "ld.relaxed.gpu.global.u64 stopped, [" CUBE__STATE "];\n" \
+               "mov.u64 mine, %%gridid; add.u64 mine, mine, 1;\n" \
+               "setp.ne.u64 p, stopped, mine; @p bra RESTART;\n" CUBE__END_PRODUCTS \
+               "nanosleep.u32 100000; exit;\n" \
+               "DONE:}" ::CUBE__CELL(barrier), \
+               "r"(parity) \
+               : "memory")
+
 CUBE__INLINE void cube__wait(cube__site, cube_barrier barrier, uint32_t parity) {
-    CUBE__SM90("{.reg .pred p; .reg .b32 tries; .reg .b64 stopped, mine;\n"
-               "mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n"
-               "@p bra DONE;\n"
-               "RESTART: mov.b32 tries, 256;\n"
-               "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n"
-               "@p bra DONE;\n"
-               "sub.u32 tries, tries, 1; setp.ne.u32 p, tries, 0; @p bra AGAIN;\n"
-               "ld.relaxed.gpu.global.u64 stopped, [" CUBE__STATE "];\n"
-               "mov.u64 mine, %%gridid; add.u64 mine, mine, 1;\n"
-               "setp.ne.u64 p, stopped, mine; @p bra RESTART;\n" CUBE__END_PRODUCTS
-               "nanosleep.u32 100000; exit;\n"
-               "DONE:}" ::CUBE__CELL(barrier),
-               "r"(parity)
-               : "memory");
+    CUBE__WAIT_AT("cta");
+}
+
+/* For a phase that another cube may have published its writes to. */
+CUBE__INLINE void cube__wait_for_cluster(cube__site, cube_barrier barrier, uint32_t parity) {
+    CUBE__WAIT_AT("cluster");
 }
 
 CUBE__INLINE void cube__named(cube__site, uint32_t number, uint32_t units, bool waits) {

@@ -50,6 +50,10 @@ CUBE__INLINE void cube__fence(cube__site, cube_order, bool in_shared) {
         asm volatile("fence.acq_rel.gpu;" ::: "memory");
 }
 
+CUBE__INLINE void cube__full_fence(cube__site) {
+    asm volatile("fence.sc.gpu;" ::: "memory");
+}
+
 /* Volatile accesses are PTX's relaxed ones. */
 CUBE__INLINE uint64_t cube__atomic_read(const void *cell, size_t bytes) {
     return bytes == 8   ? *(const volatile uint64_t *)cell

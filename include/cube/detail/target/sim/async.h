@@ -45,6 +45,8 @@ CUBE__INLINE void cube__wait(cube__site site, cube_barrier barrier, uint32_t par
     CUBE__IN_SIM(cube__sim_wait, site, barrier, parity);
 }
 
+#define cube__wait_for_cluster cube__wait
+
 CUBE__INLINE void cube__named(cube__site site, uint32_t number, uint32_t units, bool waits) {
     cube__barrier(site, false);
     CUBE__IN_SIM(cube__sim_named, site, number, units, waits);
