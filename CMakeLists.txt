@@ -20,7 +20,7 @@ endif()
 
 set(libraries "${PROJECT_BINARY_DIR}/build/lib")
 include(cmake/cube-targets.cmake)
-cube__define_targets("${PROJECT_SOURCE_DIR}/include" "${libraries}")
+cube__define_targets("${PROJECT_SOURCE_DIR}/include" "${libraries}" ON)
 
 function(cube__build target library)
     set(file "${libraries}/lib${library}.so")

@@ -32,6 +32,8 @@ install install-core:
 	done
 	@install -D -m 644 -t '$(INSTALL_ROOT)/lib/cmake/cube' cmake/*.cmake
 	@$(FILL_IN) cmake/cube-config-version.cmake.in >'$(INSTALL_ROOT)/lib/cmake/cube/cube-config-version.cmake'
+	@[ $@ = install ] || [ ! -e '$(INSTALL_ROOT)/lib/libcube-kernels.so' ] || \
+	    echo 'The kernel library that was there is kept as it is: make install updates it.'
 	@echo 'Installed. For pkg-config: export PKG_CONFIG_PATH=$(INSTALL_PREFIX)/lib/pkgconfig'
 
 # Files that install did not write stay, and so do their folders.
@@ -41,7 +43,7 @@ INSTALLED = $(HEADERS) bin/cube $(patsubst mk/%.in,lib/pkgconfig/%,$(wildcard mk
 uninstall:
 	$(CHECK_PREFIX)
 	@[ -d '$(INSTALL_ROOT)/include/cube' ] || { echo 'cube is not installed in $(INSTALL_ROOT): see PREFIX.' >&2; exit 1; }
-	@cd '$(INSTALL_ROOT)' && rm -f $(INSTALLED) && \
+	@cd '$(INSTALL_ROOT)' && rm -f $(INSTALLED) && rm -rf include/cube/detail && \
 	    for folder in include/cube lib/cmake/cube; do [ ! -d $$folder ] || find $$folder -type d -empty -delete; done
 
 DIST := $(BUILD)/cube-$(VERSION).tar.gz

@@ -14,8 +14,10 @@
 # make test-slow       the runtime tests that need gigabytes or minutes
 
 NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
-TEST_STEPS := test-portable test-compilers test-fast-math test-sanitize test-threads test-signature
-TEST_STEPS += test-compile test-architectures test-programs test-compat test-docs test-comm test-comm-example
+
+# The longest come first, so that no core is idle at the end.
+TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
+TEST_STEPS += test-signature test-comm test-threads test-fast-math test-architectures test-comm-example
 
 # $(call run_step,command) is a step's recipe. Under `make test` it keeps a log, and never fails.
 LOGS := $(BUILD)/tests/logs

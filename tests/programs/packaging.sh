@@ -28,6 +28,11 @@ found_by_cmake() {
         prints '^sim: 2 4 6 8$' found/sim
 }
 
+core_found_by_cmake() {
+    configures core -DCMAKE_PREFIX_PATH="$scratch/core" -DCMAKE_BUILD_TYPE=Debug -DTARGETS='cube;sim' &&
+        cmake --build core && prints '^cpu: 2 4 6 8$' core/cube && prints '^sim: 2 4 6 8$' core/sim
+}
+
 found_with_cuda() {
     configures cuda -DCMAKE_PREFIX_PATH="$prefix" -DTARGETS=cube -DWITH_CUDA=ON \
         -DCMAKE_CUDA_COMPILER="$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80 &&
@@ -89,7 +94,7 @@ fetches() {
 
 uninstalls() {
     local root=$scratch/stage/opt/cube
-    touch "$root/lib/libother.so" "$root/include/cube/mine.h"
+    touch "$root/include/cube/detail/of_an_earlier_release.h" "$root/lib/libother.so" "$root/include/cube/mine.h"
     "${make[@]}" -C "$checkout" uninstall BUILD="${BUILD:-build}" NVCC="$nvcc" DESTDIR="$scratch/stage" PREFIX=/opt/cube &&
         diff <(printf '%s\n' ./include/cube/mine.h ./lib/libother.so) <(cd "$root" && find . ! -type d | sort)
 }
@@ -100,6 +105,7 @@ done
 cmake=$(command -v cmake)
 mpi=$([[ ! -e $prefix/lib/libcube-comm.so ]] || command -v mpicc)
 check_with cmake 'find_package' found_by_cmake
+check_with cmake 'find_package of the core alone' core_found_by_cmake
 check_with "${cmake:+$nvcc}" 'find_package with CUDA' found_with_cuda
 check_with "${cmake:+$mpi}" 'find_package with comm' found_with_comm
 check_with cmake 'find_package of a later version' not_found "version: $version" -DWANTED=99

@@ -72,14 +72,17 @@
 #define CUBE__INDEX_7 CUBE__FOUND
 
 /* A named constant is an enumerator of its instance. #if would take that for 0, so the string stops
- * it. For a name that is not listed, the undeclared enumerator is the error. */
+ * it. For a name that is not listed, the undeclared enumerator is the error. For one that is a
+ * macro, it is the member that cannot have that name. */
 #define CUBE__CONSTANT_NAMED(name, ...) \
     (sizeof "cube: #if needs a constant's index, not its name" ? +CUBE__ENUMERATOR(name) : 0)
 #define CUBE__ENUMERATOR(name) \
     CUBE__CAT3(CUBE__CAT(cube_const_is_not_in_CUBE_CONFIG_NAMES__, name), CUBE__BITS_OF(_SECTION), \
                CUBE__BITS_OF(_NOW))
 #define CUBE__NAME_CONSTANT(c, index, name) \
-    CUBE__REQUIRE(!CUBE__IS_INDEX(name), "CUBE_CONFIG_NAMES holds names that are not macros"); \
+    struct CUBE__CAT(CUBE__ENUMERATOR(name), _and_is_no_macro) { \
+        char name; \
+    }; \
     enum { CUBE__ENUMERATOR(name) = CUBE__CONSTANT_AT(index, CUBE__CONSTANTS_GIVEN) };
 #define CUBE__CONSTANT_NAMES \
     CUBE__EACH(CUBE__AS_TEXT, ~, CUBE__NAME_LIST) \
