@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "backend.h"
+#include "table.h"
 
 struct cube_client {
     pthread_mutex_t lock;
@@ -20,18 +21,21 @@ struct cube_client {
     uint32_t slot_count;
     uint32_t slot_capacity;
     uint32_t first_free; /* 1 + its index, or 0 */
+    uint32_t first_kept; /* the same, for the slots that the capture under way keeps */
     cube_memory_stats usage;
     size_t memory_cap;
     bool stream_is_callers;
     _Atomic size_t holders; /* the caller until cube_close, and each loan */
     struct cleanup *cleanups;
 
-    /* Lists of what it has made. */
-    cube_module *modules;
-    cube_graph *graphs;
-    struct cube_event *events;
-    struct pinned *pinned;
+    /* What it has made. */
+    address_table modules;
+    address_table graphs;
+    address_table events;
+    void *pinned;                      /* the root of a tree for tsearch */
     struct adoption *_Atomic given_up; /* borrowed memory that is waiting for queued work */
+    struct adoption *last_given_up;
+    uint64_t needs_lost; /* how many things that some graph uses have gone */
 
     cube_graph *_Atomic capture; /* that is under way, or null */
     pthread_t capturer;

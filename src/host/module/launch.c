@@ -12,11 +12,11 @@ cube_status cube__check_module_device(const cube_client *client, const cube_kern
 
 cube_status cube__launch_entry(cube_client *client, const cube_kernel *kernel,
                                const launch_call *call, const cube_grid *grid) {
-    const cube_module *module = cube__entry_of(kernel)->module;
+    cube_module *module = cube__entry_of(kernel)->module;
     launch_plan plan;
     if (module->client != client)
         return FAIL(CUBE_ERROR_INVALID, "its module belongs to another client");
-    cube__note_use(client, (uintptr_t)module);
+    cube__note_use(client, &module->need);
     if (cube__is_cutile(kernel))
         return cube__launch_cutile(client, kernel, call, grid);
     TRY(cube__bind_arguments(client, kernel, call, &plan));

@@ -6,26 +6,27 @@
 #include "../queue/graph.h"
 #include "module.h"
 
-/* The link that points to the module. A module that is not the client's is never read. */
-static cube_status find_link(cube_client *client, const cube_module *module, cube_module ***link) {
-    for (*link = &client->modules; **link; *link = &(**link)->next)
-        if (**link == module)
-            return CUBE_OK;
+/* A module that is not the client's is never read. */
+static cube_status check_module(const cube_client *client, const cube_module *module) {
+    if (cube__table_find(&client->modules, module))
+        return CUBE_OK;
     return FAIL(CUBE_ERROR_INVALID, "the module is NULL, was freed, or belongs to another client");
 }
 
-static cube_status unlink_module(cube_client *client, cube_module *module) {
-    cube_module **link;
-    TRY(find_link(client, module, &link));
-    *link = module->next;
-    cube__break_graphs(client, (uintptr_t)module, "a module");
+static void destroy(cube_client *client, void *thing) {
+    cube_module *module = thing;
+    cube__lose_need(client, &module->need, "a module", "freed");
     cube__destroy_module(module);
+}
+
+static cube_status unlink_module(cube_client *client, cube_module *module) {
+    TRY(check_module(client, module));
+    destroy(client, cube__table_remove(&client->modules, module));
     return CUBE_OK;
 }
 
 static void free_all(cube_client *client) {
-    while (client->modules)
-        (void)unlink_module(client, client->modules);
+    cube__table_clear(&client->modules, destroy, client);
 }
 
 /* It takes over the bytes. */
@@ -41,11 +42,13 @@ static cube_status adopt(cube_client *client, cube_module **loaded, char *bytes,
     pthread_mutex_lock(&client->lock);
     if (status == CUBE_OK)
         status = cube__at_close(client, CLOSE_MEMORY, free_all);
+    if (status == CUBE_OK)
+        status = cube__table_make_room(&client->modules);
     if (status == CUBE_OK && client->backend->load)
         status = client->backend->load(client, module);
     if (status == CUBE_OK) {
-        module->next = client->modules;
-        *loaded = client->modules = module;
+        cube__table_add(&client->modules, &module->link, module);
+        *loaded = module;
     } else {
         cube__destroy_module(module);
     }
@@ -104,11 +107,10 @@ cube_status cube_module_free(cube_client *client, cube_module *module) {
 
 static cube_status find_kernel(cube_client *client, const cube_kernel **kernel,
                                const cube_module *module, const char *name) {
-    cube_module **link;
     text names = {""};
     if (!kernel || !name)
         return FAIL(CUBE_ERROR_INVALID, "the %s is NULL", name ? "place for the kernel" : "name");
-    TRY(find_link(client, module, &link));
+    TRY(check_module(client, module));
     for (size_t i = 0; i < module->count; i++) {
         const module_entry *entry = &module->entries[i];
         if (strcmp(entry->symbol, name) == 0)

@@ -25,8 +25,9 @@ typedef struct module_entry {
 } module_entry;
 
 struct cube_module {
+    table_link link;
     cube_client *client;
-    cube_module *next;
+    struct need *need;
     char *bytes;
     char *manifest; /* a copy, which the parameters' names point into */
     uint32_t architecture;

@@ -4,24 +4,25 @@
 #include "queue.h"
 
 struct cube_event {
-    cube_event *next;
+    table_link link;
     mark where;
 };
 
 /* An event that is not the client's is never read. */
-static cube_status find_link(cube_client *client, const cube_event *event, cube_event ***link) {
-    for (*link = &client->events; **link; *link = &(**link)->next)
-        if (**link == event)
-            return CUBE_OK;
+static cube_status check_event(const cube_client *client, const cube_event *event) {
+    if (cube__table_find(&client->events, event))
+        return CUBE_OK;
     return FAIL(CUBE_ERROR_INVALID, "the event is NULL, was freed, or belongs to another client");
 }
 
-static cube_status free_event(cube_client *client, cube_event *event) {
-    cube_event **link;
-    TRY(find_link(client, event, &link));
-    *link = event->next;
-    cube__drop_mark(client, event->where);
+static void destroy(cube_client *client, void *event) {
+    cube__drop_mark(client, ((cube_event *)event)->where);
     free(event);
+}
+
+static cube_status free_event(cube_client *client, cube_event *event) {
+    TRY(check_event(client, event));
+    destroy(client, cube__table_remove(&client->events, event));
     return CUBE_OK;
 }
 
@@ -33,16 +34,15 @@ cube_status cube_event_free(cube_client *client, cube_event *event) {
 }
 
 static void free_all(cube_client *client) {
-    while (client->events)
-        (void)free_event(client, client->events);
+    cube__table_clear(&client->events, destroy, client);
 }
 
 static cube_status create(cube_client *client, cube_event **event) {
     TRY(cube__at_close(client, CLOSE_WORK, free_all));
+    TRY(cube__table_make_room(&client->events));
     if (!(*event = calloc(1, sizeof **event)))
         return cube__out_of_memory();
-    (*event)->next = client->events;
-    client->events = *event;
+    cube__table_add(&client->events, &(*event)->link, *event);
     return CUBE_OK;
 }
 
@@ -55,9 +55,8 @@ cube_status cube_event_create(cube_client *client, cube_event **event) {
 }
 
 cube_status cube_event_record(cube_client *client, cube_event *event) {
-    cube_event **link;
     TRY(cube__lock_uncaptured(client, __func__));
-    cube_status status = find_link(client, event, &link);
+    cube_status status = check_event(client, event);
     if (status == CUBE_OK)
         status = client->backend->queue->place(client, &event->where);
     return cube__unlock(client, __func__, status);
@@ -65,9 +64,8 @@ cube_status cube_event_record(cube_client *client, cube_event *event) {
 
 static cube_status read_mark(cube_client *client, const char *call, const cube_event *event,
                              mark *found) {
-    cube_event **link;
     TRY(cube__lock_uncaptured(client, call));
-    cube_status status = find_link(client, event, &link);
+    cube_status status = check_event(client, event);
     if (status == CUBE_OK && !(*found = event->where).placed)
         status = FAIL(CUBE_ERROR_INVALID, "the event was never recorded");
     return cube__unlock(client, call, status);

@@ -18,14 +18,15 @@ typedef struct step {
 } step;
 
 struct cube_graph {
-    cube_graph *next;
+    table_link link;
     void *on_device;
     step *steps;
     step **last;
-    uintptr_t *uses;
-    size_t use_count;
-    text freed;      /* something that it needs, or "" */
-    bool incomplete; /* the host ran out of memory during its capture */
+    need **needs;
+    size_t need_count;
+    uint64_t needs_lost; /* the client's count when every need was last found alive */
+    uint32_t first_kept; /* the slots whose memory it keeps, as in the client */
+    bool incomplete;     /* the host ran out of memory during its capture */
 };
 
 static cube_status add_step(cube_graph *graph, step_kind kind, const void *contents, size_t bytes) {
@@ -68,36 +69,50 @@ void cube__note_zeros(cube_client *client, void *memory, size_t bytes) {
 }
 
 /* The list doubles when its length is a power of two. */
-void cube__note_use(cube_client *client, uintptr_t key) {
+static bool make_room_for_need(cube_graph *graph) {
+    const size_t count = graph->need_count;
+    need **needs =
+        count & (count - 1) ? graph->needs : realloc(graph->needs, (2 * count + 1) * sizeof *needs);
+    if (needs)
+        graph->needs = needs;
+    return needs != NULL;
+}
+
+void cube__note_use(cube_client *client, need **record) {
     cube_graph *graph = client->capture;
-    if (!graph)
+    if (!graph || (*record && (*record)->noted_in == client->captures))
         return;
-    const size_t count = graph->use_count;
-    uintptr_t *uses =
-        count & (count - 1) ? graph->uses : realloc(graph->uses, (2 * count + 1) * sizeof *uses);
-    graph->incomplete = graph->incomplete || !uses;
-    if (uses) {
-        graph->uses = uses;
-        uses[graph->use_count++] = key;
+    if (!*record && (*record = malloc(sizeof **record)))
+        **record = (need){.holders = 1};
+    if (!*record || !make_room_for_need(graph)) {
+        graph->incomplete = true;
+        return;
     }
+    (*record)->holders++;
+    (*record)->noted_in = client->captures;
+    graph->needs[graph->need_count++] = *record;
 }
 
-void cube__break_graphs(cube_client *client, uintptr_t key, const char *what_was_freed) {
-    for (cube_graph *graph = client->graphs; graph; graph = graph->next)
-        for (size_t i = 0; i < graph->use_count && !*graph->freed.chars; i++)
-            if (graph->uses[i] == key)
-                cube__append(&graph->freed, "%s", what_was_freed);
+static cube_status check_needs(const cube_client *client, cube_graph *graph) {
+    for (size_t i = 0; graph->needs_lost != client->needs_lost && i < graph->need_count; i++)
+        if (*graph->needs[i]->loss)
+            return FAIL(CUBE_ERROR_INVALID, "%s", graph->needs[i]->loss);
+    graph->needs_lost = client->needs_lost;
+    return CUBE_OK;
 }
 
-static void destroy(cube_client *client, cube_graph *graph) {
+static void destroy(cube_client *client, void *thing) {
+    cube_graph *graph = thing;
     if (graph->on_device)
         client->backend->queue->drop_graph(graph->on_device);
-    cube__release_held_by(client, graph);
+    cube__release_kept(client, graph->first_kept);
+    for (size_t i = 0; i < graph->need_count; i++)
+        cube__drop_need(&graph->needs[i]);
     for (step *each = graph->steps, *next; each; each = next) {
         next = each->next;
         free(each);
     }
-    free(graph->uses);
+    free(graph->needs);
     free(graph);
 }
 
@@ -108,6 +123,8 @@ static cube_status end(cube_client *client, cube_graph **made) {
     if (!graph)
         return FAIL(CUBE_ERROR_INVALID, "no capture has begun");
     client->capture = NULL;
+    graph->first_kept = client->first_kept;
+    client->first_kept = 0;
     cube_status status =
         queue->end_capture ? queue->end_capture(client, &graph->on_device) : CUBE_OK;
     if (status == CUBE_OK && graph->incomplete)
@@ -118,8 +135,8 @@ static cube_status end(cube_client *client, cube_graph **made) {
         destroy(client, graph);
         return status;
     }
-    graph->next = client->graphs;
-    *made = client->graphs = graph;
+    cube__table_add(&client->graphs, &graph->link, graph);
+    *made = graph;
     return CUBE_OK;
 }
 
@@ -131,10 +148,9 @@ cube_status cube_graph_end(cube_client *client, cube_graph **graph) {
 }
 
 /* A graph that is not the client's is never read. */
-static cube_status find_link(cube_client *client, const cube_graph *graph, cube_graph ***link) {
-    for (*link = &client->graphs; **link; *link = &(**link)->next)
-        if (**link == graph)
-            return CUBE_OK;
+static cube_status check_graph(const cube_client *client, const cube_graph *graph) {
+    if (cube__table_find(&client->graphs, graph))
+        return CUBE_OK;
     return FAIL(CUBE_ERROR_INVALID, "the graph is NULL, was freed, or belongs to another client");
 }
 
@@ -161,12 +177,9 @@ static cube_status run(cube_client *client, const cube_graph *graph) {
     return graph->on_device ? client->backend->queue->replay(client, graph->on_device) : CUBE_OK;
 }
 
-static cube_status replay(cube_client *client, const cube_graph *graph) {
-    cube_graph **link;
-    TRY(find_link(client, graph, &link));
-    if (*graph->freed.chars)
-        return FAIL(CUBE_ERROR_INVALID, "%s that the graph uses has been freed",
-                    graph->freed.chars);
+static cube_status replay(cube_client *client, cube_graph *graph) {
+    TRY(check_graph(client, graph));
+    TRY(check_needs(client, graph));
     TRY(cube__start_timing(client, NULL));
     return cube__stop_timing(client, run(client, graph));
 }
@@ -178,10 +191,8 @@ cube_status cube_graph_replay(cube_client *client, cube_graph *graph) {
 }
 
 static cube_status free_graph(cube_client *client, cube_graph *graph) {
-    cube_graph **link;
-    TRY(find_link(client, graph, &link));
-    *link = graph->next;
-    destroy(client, graph);
+    TRY(check_graph(client, graph));
+    destroy(client, cube__table_remove(&client->graphs, graph));
     return CUBE_OK;
 }
 
@@ -198,8 +209,7 @@ static void abandon_capture(cube_client *client) {
 }
 
 static void free_all(cube_client *client) {
-    while (client->graphs)
-        (void)free_graph(client, client->graphs);
+    cube__table_clear(&client->graphs, destroy, client);
 }
 
 static cube_status begin(cube_client *client) {
@@ -208,6 +218,7 @@ static cube_status begin(cube_client *client) {
         return FAIL(CUBE_ERROR_INVALID, "a capture has begun already");
     TRY(cube__at_close(client, CLOSE_BEFORE_WAIT, abandon_capture));
     TRY(cube__at_close(client, CLOSE_WORK, free_all));
+    TRY(cube__table_make_room(&client->graphs));
     cube_graph *graph = calloc(1, sizeof *graph);
     if (!graph)
         return cube__out_of_memory();
@@ -217,6 +228,7 @@ static cube_status begin(cube_client *client) {
         return status;
     }
     graph->last = &graph->steps;
+    graph->needs_lost = client->needs_lost;
     client->capturer = pthread_self();
     client->captures++;
     client->capture = graph;

@@ -4,6 +4,7 @@
 
 #include "../core/client.h"
 #include "../launch/plan.h"
+#include "need.h"
 
 /* Work goes through these. They queue it, or during a capture record it. */
 cube_status cube__submit(cube_client *client, launch_plan *plan);
@@ -11,10 +12,5 @@ cube_status cube__submit_copy(cube_client *client, const transfer *piece);
 
 /* During a capture: new memory has been zeroed, and each replay must do so again. */
 void cube__note_zeros(cube_client *client, void *memory, size_t bytes);
-
-/* A key stands for something that a graph needs: the address of a module or of a block of pinned
- * memory, or a slot's odd number. Outside a capture, noting one does nothing. */
-void cube__note_use(cube_client *client, uintptr_t key);
-void cube__break_graphs(cube_client *client, uintptr_t key, const char *what_was_freed);
 
 #endif

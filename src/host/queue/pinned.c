@@ -1,24 +1,36 @@
 /* Pinned host memory. */
 #include <cube/memory.h>
+#include <search.h>
 
 #include "graph.h"
 #include "queue.h"
 
 struct pinned {
-    struct pinned *next;
     void *host;
     size_t bytes;
+    need *need;
 };
 
+/* Blocks that share a byte are equal, so an empty one finds the block that holds its address. */
+static int by_address(const void *first, const void *second) {
+    const struct pinned *a = first, *b = second;
+    if ((uintptr_t)a->host < (uintptr_t)b->host)
+        return (uintptr_t)b->host - (uintptr_t)a->host < a->bytes ? 0 : -1;
+    return a->host != b->host && (uintptr_t)a->host - (uintptr_t)b->host >= b->bytes;
+}
+
+static struct pinned *block_holding(const cube_client *client, const void *host) {
+    struct pinned **found =
+        tfind(&(struct pinned){.host = (void *)host}, &client->pinned, by_address);
+    return found ? *found : NULL;
+}
+
 static cube_status unpin(cube_client *client, const void *host) {
-    struct pinned **link = &client->pinned;
-    while (*link && (*link)->host != host)
-        link = &(*link)->next;
-    struct pinned *block = *link;
-    if (!block)
+    struct pinned *block = block_holding(client, host);
+    if (!block || block->host != host)
         return FAIL(CUBE_ERROR_INVALID, "%p is not from this client's cube_pinned_alloc", host);
-    *link = block->next;
-    cube__break_graphs(client, (uintptr_t)block, "pinned memory");
+    (void)tdelete(block, &client->pinned, by_address);
+    cube__lose_need(client, &block->need, "pinned memory", "freed");
     client->usage.pinned_bytes -= block->bytes;
     client->backend->queue->unpin(block->host);
     free(block);
@@ -37,7 +49,7 @@ cube_status cube_pinned_free(cube_client *client, void *host) {
 
 static void unpin_all(cube_client *client) {
     while (client->pinned)
-        (void)unpin(client, client->pinned->host);
+        (void)unpin(client, (*(struct pinned **)client->pinned)->host);
 }
 
 static cube_status pin(cube_client *client, void **host, size_t bytes) {
@@ -51,8 +63,12 @@ static cube_status pin(cube_client *client, void **host, size_t bytes) {
         return status == CUBE_ERROR_MEMORY ? FAIL(status, "the host cannot pin %zu bytes", bytes)
                                            : status;
     }
-    *block = (struct pinned){client->pinned, block->host, bytes};
-    client->pinned = block;
+    block->bytes = bytes;
+    if (!tsearch(block, &client->pinned, by_address)) {
+        client->backend->queue->unpin(block->host);
+        free(block);
+        return cube__out_of_memory();
+    }
     client->usage.pinned_bytes += bytes;
     *host = block->host;
     return CUBE_OK;
@@ -67,11 +83,9 @@ cube_status cube_pinned_alloc(cube_client *client, void **host, size_t bytes) {
 }
 
 cube_status cube__use_pinned(cube_client *client, const void *host, size_t bytes) {
-    for (const struct pinned *block = client->pinned; block; block = block->next) {
-        const uintptr_t offset = (uintptr_t)host - (uintptr_t)block->host;
-        if (offset > block->bytes || bytes > block->bytes - offset)
-            continue;
-        cube__note_use(client, (uintptr_t)block);
+    struct pinned *block = block_holding(client, host);
+    if (block && bytes <= block->bytes - ((uintptr_t)host - (uintptr_t)block->host)) {
+        cube__note_use(client, &block->need);
         return CUBE_OK;
     }
     return FAIL(CUBE_ERROR_INVALID,

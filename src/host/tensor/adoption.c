@@ -18,27 +18,37 @@ struct adoption *cube__new_adoption(void (*release)(void *), void *context) {
 
 void cube__give_up(cube_client *client, struct adoption *done) {
     (void)client->backend->queue->place(client, &done->last_use);
-    done->next = client->given_up;
-    client->given_up = done;
+    if (client->given_up)
+        client->last_given_up->next = done;
+    else
+        client->given_up = done;
+    client->last_given_up = done;
 }
 
-/* The list has the newest first, so all that follows a finished one is finished. A release may call
- * cube again, so it runs without the lock. */
+/* The list has the oldest first, so all that comes before a finished one is finished, even if its
+ * own mark could not be placed. */
+static struct adoption *take_finished(cube_client *client, bool wait) {
+    struct adoption *first = client->given_up, *last = NULL;
+    for (struct adoption *each = first; each; each = each->next) {
+        const mark used = each->last_use;
+        if (used.placed && client->backend->queue->reach(client, used, wait) == CUBE_PENDING)
+            break;
+        if (used.placed || wait)
+            last = each;
+    }
+    if (!last)
+        return NULL;
+    client->given_up = last->next;
+    last->next = NULL;
+    return first;
+}
+
+/* A release may call cube again, so it runs without the lock. */
 void cube__run_releases(cube_client *client, bool wait) {
     if (!client->given_up)
         return;
     pthread_mutex_lock(&client->lock);
-    struct adoption *before = NULL, *done = client->capture ? NULL : client->given_up;
-    while (done && (done->last_use.placed ? client->backend->queue->reach(client, done->last_use,
-                                                                          wait) == CUBE_PENDING
-                                          : !wait)) {
-        before = done;
-        done = done->next;
-    }
-    if (before)
-        before->next = NULL;
-    else if (done)
-        client->given_up = NULL;
+    struct adoption *done = client->capture ? NULL : take_finished(client, wait);
     for (const struct adoption *each = done; each; each = each->next)
         cube__drop_mark(client, each->last_use);
     pthread_mutex_unlock(&client->lock);

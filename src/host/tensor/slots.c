@@ -8,8 +8,10 @@ static uint32_t index_of(const cube_client *client, const slot *held) {
     return (uint32_t)(held - client->slots);
 }
 
-static uintptr_t key_of(const cube_client *client, const slot *held) {
-    return 2 * (uintptr_t)index_of(client, held) + 1;
+static void keep_for_capture(cube_client *client, slot *held) {
+    held->kept = true;
+    held->next = client->first_kept;
+    client->first_kept = index_of(client, held) + 1;
 }
 
 cube_status cube__find_slot(cube_client *client, const cube_tensor *tensor, slot **found) {
@@ -22,11 +24,8 @@ cube_status cube__find_slot(cube_client *client, const cube_tensor *tensor, slot
     slot *held = *found = &client->slots[index];
     if (held->generation != tensor->cube__private.generation)
         return FAIL(CUBE_ERROR_INVALID, "the tensor is stale: it has been freed");
-    if (client->capture && held->used_in != client->captures &&
-        pthread_equal(client->capturer, pthread_self())) {
-        held->used_in = client->captures;
-        cube__note_use(client, key_of(client, held));
-    }
+    if (client->capture && pthread_equal(client->capturer, pthread_self()))
+        cube__note_use(client, &held->need);
     return CUBE_OK;
 }
 
@@ -62,7 +61,7 @@ cube_status cube__reserve_slot(cube_client *client) {
 void cube__fill_slot(cube_client *client, cube_tensor *tensor, slot contents) {
     const uint32_t index = client->first_free - 1;
     cube_memory_stats *usage = &client->usage;
-    client->first_free = client->slots[index].next_free;
+    client->first_free = client->slots[index].next;
     contents.generation = client->slots[index].generation + 1;
     contents.made_in = client->capture ? client->captures : 0;
     client->slots[index] = contents;
@@ -78,10 +77,10 @@ void cube__fill_slot(cube_client *client, cube_tensor *tensor, slot contents) {
 
 /* Nothing may be released into a stream that is being captured, so the graph keeps it. */
 void cube__release_if_unused(cube_client *client, slot *held) {
-    if (held->generation % 2 || held->loans || held->keeper)
+    if (held->generation % 2 || held->loans || held->kept)
         return;
     if (client->capture) {
-        held->keeper = client->capture;
+        keep_for_capture(client, held);
         return;
     }
     if (!held->borrowed && held->memory) {
@@ -92,32 +91,34 @@ void cube__release_if_unused(cube_client *client, slot *held) {
         cube__give_up(client, held->adoption);
     /* A slot whose generations have run out is retired, so that no old handle can match again. */
     if (held->generation != 0) {
-        held->next_free = client->first_free;
+        held->next = client->first_free;
         client->first_free = index_of(client, held) + 1;
     }
 }
 
-void cube__break_graphs_using(cube_client *client, const slot *held, const cube_tensor *tensor) {
-    if (!held->used_in || client->capture)
+void cube__break_graphs_using(cube_client *client, slot *held, const cube_tensor *tensor) {
+    if (!held->need || client->capture)
         return;
     text words = {""};
     cube__append(&words, "a tensor of %s%s", cube_dtype_name(tensor->dtype),
                  cube__sizes_text(tensor->shape, tensor->rank).chars);
-    cube__break_graphs(client, key_of(client, held), words.chars);
+    cube__lose_need(client, &held->need, words.chars, "freed");
 }
 
 void cube__empty_slot(cube_client *client, slot *held) {
     held->generation++;
-    held->keeper = client->capture;
+    cube__drop_need(&held->need);
+    if (client->capture)
+        keep_for_capture(client, held);
     client->usage.tensors--;
     cube__release_if_unused(client, held);
 }
 
-void cube__release_held_by(cube_client *client, const cube_graph *graph) {
-    for (uint32_t index = 0; index < client->slot_count; index++) {
-        if (client->slots[index].keeper != graph)
-            continue;
-        client->slots[index].keeper = NULL;
-        cube__release_if_unused(client, &client->slots[index]);
+void cube__release_kept(cube_client *client, uint32_t first) {
+    while (first) {
+        slot *held = &client->slots[first - 1];
+        first = held->next;
+        held->kept = false;
+        cube__release_if_unused(client, held);
     }
 }

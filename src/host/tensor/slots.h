@@ -9,12 +9,12 @@ typedef struct slot {
     char *memory;
     size_t bytes;
     uint32_t generation; /* odd while in use */
-    uint32_t next_free;  /* 1 + its index, or 0 */
+    uint32_t next;       /* of the free slots or of a graph's: 1 + its index, or 0 */
     bool borrowed;
+    bool kept; /* by the graph in whose capture the tensor was freed */
     uint32_t loans;
-    uint64_t made_in;          /* the number of a capture, or 0 */
-    uint64_t used_in;          /* the last capture that used it, or 0 */
-    const cube_graph *keeper;  /* holds the memory of a tensor that was freed in its capture */
+    uint64_t made_in; /* the number of a capture, or 0 */
+    struct need *need;
     struct adoption *adoption; /* who gets borrowed memory back, or null */
 } slot;
 
@@ -27,7 +27,9 @@ void cube__empty_slot(cube_client *client, slot *held);
 void cube__release_if_unused(cube_client *client, slot *held);
 
 /* Makes each graph that needs the slot refuse a replay, and name this tensor. */
-void cube__break_graphs_using(cube_client *client, const slot *held, const cube_tensor *tensor);
-void cube__release_held_by(cube_client *client, const cube_graph *graph);
+void cube__break_graphs_using(cube_client *client, slot *held, const cube_tensor *tensor);
+
+/* Lets go of the list of slots that a graph kept. */
+void cube__release_kept(cube_client *client, uint32_t first);
 
 #endif
