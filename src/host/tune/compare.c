@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "search.h"
-
-enum { SCALE_SAMPLES = 4096 };
+#include "typical.h"
 
 /* A few units in the last place for narrow floats, and room for another order of summing in the
  * wide ones. Below `least`, the smallest normal value, steps do not shrink. */
@@ -97,7 +96,8 @@ typedef struct comparison {
     const char *before[STARTS];
     const char *after[2][STARTS];
     double tolerance;
-    double scales[STARTS];
+    double typical[STARTS];
+    double least;
 } comparison;
 
 static bool same_bits(const comparison *pair, const char *a, const char *b, size_t index) {
@@ -109,21 +109,14 @@ static double value_at(const comparison *pair, const char *elements, size_t inde
     return load(pair->tensor->tensor.dtype, elements + index * pair->tensor->element_bytes);
 }
 
-/* A sum that cancels is off by a part of its terms' size, for which the output's typical size
- * stands in. That is a geometric mean, which a few huge values do not sway. */
+/* Of the values that the row wrote. */
 static double typical_size(const comparison *pair, int row, int start) {
     const char *after = pair->after[row][start];
-    const size_t step = pair->tensor->count / SCALE_SAMPLES | 1;
-    double logarithms = 0;
-    double count = 0;
-    for (size_t i = 0; i < pair->tensor->count; i += step) {
-        const double value = value_at(pair, after, i);
-        if (isnormal(value) && !same_bits(pair, after, pair->before[start], i)) {
-            logarithms += log2(fabs(value));
-            count++;
-        }
-    }
-    return count > 0 ? exp2(logarithms / count) : 0;
+    census sizes = {0};
+    for (size_t i = 0; i < pair->tensor->count; i++)
+        if (!same_bits(pair, after, pair->before[start], i))
+            cube__count_value(&sizes, value_at(pair, after, i));
+    return cube__typical_size(&sizes);
 }
 
 static bool is_close(const comparison *pair, int start, size_t index) {
@@ -135,7 +128,11 @@ static bool is_close(const comparison *pair, int start, size_t index) {
     const double b = value_at(pair, pair->after[1][start], index);
     if (!isfinite(a) || !isfinite(b))
         return isnan(a) && isnan(b);
-    return fabs(a - b) <= pair->tolerance * fmax(fmax(fabs(a), fabs(b)), pair->scales[start]);
+    /* What is left of a cancelled sum is seldom far below the last place of its terms. */
+    const double own = fmax(fabs(a), fabs(b));
+    const double reach = pair->tensor->tensor.dtype == CUBE_F64 ? 0x1p-69 : 0x1p-40;
+    const double typical = own >= reach * pair->typical[start] ? pair->typical[start] : 0;
+    return fabs(a - b) <= pair->tolerance * fmax(fmax(own, typical), pair->least);
 }
 
 static bool leaves_alone(const comparison *pair, int row, size_t index) {
@@ -199,10 +196,9 @@ static void compare_tensor(comparison *pair, difference *found) {
         return;
     if (is_float(dtype) && pair->tolerance == 0)
         pair->tolerance = precision_of(dtype).tolerance;
-    for (int start = 0; is_float(dtype) && start < pair->start_count; start++) {
-        const double typical = fmin(typical_size(pair, 0, start), typical_size(pair, 1, start));
-        pair->scales[start] = fmax(typical, precision_of(dtype).least);
-    }
+    pair->least = precision_of(dtype).least;
+    for (int start = 0; is_float(dtype) && start < pair->start_count; start++)
+        pair->typical[start] = fmin(typical_size(pair, 0, start), typical_size(pair, 1, start));
     for (size_t index = 0; index < tensor->count; index++)
         compare_element(pair, index, found);
 }
