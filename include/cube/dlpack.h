@@ -40,7 +40,7 @@ static inline cube_status cube_to_dlpack(cube_client *client, DLManagedTensor **
 /* The same for DLPack 1.0 and later, whose read-only flag is kept. */
 #ifdef DLPACK_MAJOR_VERSION
 static inline cube_status cube_from_dlpack_versioned(cube_client *client, cube_tensor *tensor,
-                                                     DLManagedTensorVersioned *given,
+                                                     struct DLManagedTensorVersioned *given,
                                                      void *stream) {
     const bool known = given && given->version.major == DLPACK_MAJOR_VERSION;
     const cube_status status = cube__import(client, tensor, known ? &given->dl_tensor : NULL,
@@ -54,9 +54,9 @@ static inline cube_status cube_from_dlpack_versioned(cube_client *client, cube_t
 }
 
 static inline cube_status cube_to_dlpack_versioned(cube_client *client,
-                                                   DLManagedTensorVersioned **made,
+                                                   struct DLManagedTensorVersioned **made,
                                                    cube_tensor tensor, void *stream) {
-    CUBE__EXPORT_AS(DLManagedTensorVersioned, cube__end_versioned);
+    CUBE__EXPORT_AS(struct DLManagedTensorVersioned, cube__end_versioned);
     (*made)->version.major = DLPACK_MAJOR_VERSION;
     (*made)->version.minor = DLPACK_MINOR_VERSION;
     (*made)->flags = cube_is_read_only(tensor) ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;

@@ -53,8 +53,10 @@ static cube_status describe(const request *wanted, cube_tensor *tensor, size_t *
     *tensor = (cube_tensor){.dtype = wanted->dtype};
     cube__pack(tensor, wanted->shape);
     for (uint32_t axis = 0; wanted->strides && axis < tensor->rank; axis++) {
-        tensor->strides[axis] = wanted->strides[axis];
-        if (wanted->strides[axis] > INT64_MAX)
+        /* A stride that no two elements are apart by means nothing, and the packed one stays. */
+        if (wanted->strides[axis] <= INT64_MAX)
+            tensor->strides[axis] = wanted->strides[axis];
+        else if (tensor->shape[axis] > 1 && elements > 0)
             return FAIL(CUBE_ERROR_INVALID, "the strides %s must not be negative",
                         cube__sizes_text(wanted->strides, tensor->rank).chars);
     }

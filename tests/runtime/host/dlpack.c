@@ -71,12 +71,29 @@ TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
     FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &exported, made, NULL),
           "cube_to_dlpack: ", "stale");
 }
+
+TEST(a_negative_stride_that_reaches_no_element_is_taken) {
+    DLManagedTensor *exported;
+    cube_tensor made;
+    OK(cube_to_dlpack(client, &exported, counting(CUBE_I32, cube_shape(3), 0), NULL));
+    DLTensor flipped = exported->dl_tensor;
+    flipped.ndim = 3;
+    flipped.shape = (int64_t[]){1, 3, 1};
+    flipped.strides = (int64_t[]){-3, 1, INT64_MIN};
+    OK(cube_wrap_dlpack(client, &made, &flipped));
+    ck_assert(cube_is_contiguous(made));
+    OK(ADD(client, made, TENSOR(CUBE_I32, 10, 10, 10)));
+    EXPECT(made, 10, 11, 12);
+    flipped.shape = (int64_t[]){2, 0, 1};
+    OK(cube_wrap_dlpack(client, &made, &flipped));
+    exported->deleter(exported);
+}
 #endif
 
 TEST(a_versioned_tensor_keeps_its_read_only_flag) {
 #ifdef DLPACK_MAJOR_VERSION
     const cube_tensor x = cube_read_only(TENSOR(CUBE_I32, 1, 2));
-    DLManagedTensorVersioned *managed;
+    struct DLManagedTensorVersioned *managed;
     DLManagedTensor *plain;
     cube_tensor back;
     FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &plain, x, NULL), "read-only");

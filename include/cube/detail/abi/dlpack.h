@@ -156,8 +156,9 @@ static inline cube_status cube__write_dl(cube_client *client, DLTensor *made, cu
         free(lent); \
     }
 CUBE__DEFINE_DELETERS(managed, DLManagedTensor)
+/* DLPack 1.0 and 1.1 give this struct no typedef. */
 #ifdef DLPACK_MAJOR_VERSION
-CUBE__DEFINE_DELETERS(versioned, DLManagedTensorVersioned)
+CUBE__DEFINE_DELETERS(versioned, struct DLManagedTensorVersioned)
 #endif
 
 #endif
