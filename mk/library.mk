@@ -11,6 +11,11 @@ LIBRARY_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude $(addprefix -isystem ,$(CUDA_IN
 LIBRARIES := libcube libcube-kernels libcube-kernels-sim
 MAJOR := $(firstword $(subst ., ,$(VERSION)))
 
+# A fiber returns on another stack, which a shadow stack forbids. One object without the mark takes
+# it off the whole program.
+%/shared/fiber.o: LIBRARY_FLAGS += -fno-lto -fcf-protection=none \
+    $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mbranch-protection=none)
+
 # $(call library,directory,compiler and flags,sources) makes directory/libcube.a.
 define library
 $(1)/objects/%.o: src/%.c $$(SETTINGS)
@@ -25,7 +30,8 @@ LIBCUBE := $(BUILD)/lib/libcube.a
 
 # $(call link_shared,libraries) makes name.so.0.1.0 from name.a, with the links name.so.0 and name.so.
 # Each shared library holds a private CUDA runtime, so a program links with no CUDA flags.
-link_shared = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR),--no-undefined,-rpath,'$$ORIGIN' \
+# dlclose leaves it loaded, since a client's threads and a graph's kernels may outlive a plugin.
+link_shared = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR),--no-undefined,-z,nodelete,-rpath,'$$ORIGIN' \
     -Wl,--version-script=mk/exports.map -Wl,--whole-archive $< -Wl,--no-whole-archive \
     $(1) $(CUDA_LIBS) $(SYSTEM_LIBS) -o $@.$(VERSION) && \
     ln -sf $(@F).$(VERSION) $@.$(MAJOR) && ln -sf $(@F).$(MAJOR) $@

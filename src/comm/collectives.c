@@ -1,6 +1,7 @@
 /* The four collectives: their checks, and the choice of engine. */
 #include <string.h>
 
+#include "../host/core/float_mode.h"
 #include "comm.h"
 
 static const char *const names[] = {[ALL_REDUCE] = "cube_comm_all_reduce",
@@ -172,7 +173,7 @@ static cube_status perform(cube_comm *comm, request call, const cube_tensor *out
         status = cube__comm_agree(comm, words, status);
     }
     if (status == CUBE_OK)
-        status = run(comm, &call, out);
+        status = IN_DEFAULT_FLOAT_MODE(run(comm, &call, out));
     free(copy);
     return status == CUBE_OK ? CUBE_OK : cube_fail(status, "%s: %s", name, cube_last_error());
 }

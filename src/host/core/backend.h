@@ -6,6 +6,7 @@
 
 #include "error.h"
 
+struct known_kernel;
 struct launch_plan;
 
 /* `rows` runs of `width` bytes: packed on the host, and `pitch` bytes apart on the device. */
@@ -18,7 +19,8 @@ typedef struct transfer {
     size_t pitch;
 } transfer;
 
-/* The client's lock is held in every call but `open`, `close`, `finish` and `after`. */
+/* The client's lock is held in every call but `open`, `close`, `finish`, `after` and `after_fork`.
+ */
 typedef struct backend {
     cube_status (*open)(cube_client *client, int ordinal, const cube_client_desc *desc);
     void (*close)(cube_client *client);
@@ -44,6 +46,12 @@ typedef struct backend {
     void (*unload)(cube_client *client, cube_module *module);
     /* The freed bytes that it keeps, after giving them back if `trim`. May be null. */
     size_t (*pooled)(cube_client *client, bool trim);
+    /* Whether the code that it loaded is still there, though the kernel's library may have been
+     * closed and opened again. May be null. */
+    bool (*has_code)(cube_client *client, const struct known_kernel *known);
+    /* In the child of a fork, with no lock: forgets the parent's threads. May be null. */
+    void (*after_fork)(cube_client *client);
+    bool lost_in_fork; /* its clients do not work in the child */
     const struct queue *queue;
 } backend;
 

@@ -5,6 +5,7 @@
 
 #include "../queue/wait.h"
 #include "../tensor/adoption.h"
+#include "fork.h"
 
 struct cleanup {
     struct cleanup *next;
@@ -12,9 +13,17 @@ struct cleanup {
     void (*run)(cube_client *client);
 };
 
-cube_status cube__lock(cube_client *client, const char *call) {
+cube_status cube__check_client(const cube_client *client) {
     if (!client)
-        return FAIL(CUBE_ERROR_INVALID, "%s: the client is NULL", call);
+        return FAIL(CUBE_ERROR_INVALID, "the client is NULL");
+    if (client->lost_in_fork)
+        return FAIL(CUBE_ERROR_INVALID, "the client was opened before a fork, and %s",
+                    client->lost_in_fork);
+    return CUBE_OK;
+}
+
+cube_status cube__lock(cube_client *client, const char *call) {
+    TRY(cube__within(call, cube__check_client(client)));
     pthread_mutex_lock(&client->lock);
     if (!client->capture || pthread_equal(client->capturer, pthread_self()))
         return CUBE_OK;
@@ -23,8 +32,7 @@ cube_status cube__lock(cube_client *client, const char *call) {
 }
 
 cube_status cube__refuse_capture(const cube_client *client, const char *call) {
-    if (!client)
-        return FAIL(CUBE_ERROR_INVALID, "%s: the client is NULL", call);
+    TRY(cube__within(call, cube__check_client(client)));
     if (client->capture)
         return FAIL(CUBE_ERROR_INVALID,
                     "%s: it cannot be captured; call it before cube_graph_begin or after "
@@ -78,6 +86,7 @@ void cube__let_go(cube_client *client) {
     if (--client->holders > 0)
         return;
     cube__run_releases(client, true);
+    cube__unlist_client(client);
     clean_up(client, CLOSE_AFTER_LOANS);
     if (client->device)
         client->backend->close(client);
@@ -93,6 +102,7 @@ void cube__let_go(cube_client *client) {
 cube_status cube_close(cube_client *client) {
     if (!client)
         return CUBE_OK;
+    TRY(cube__within(__func__, cube__check_client(client)));
     clean_up(client, CLOSE_BEFORE_WAIT);
     const cube_status status = cube__finish(client, __func__, true);
     pthread_mutex_lock(&client->lock);

@@ -27,6 +27,8 @@ struct cube_client {
     bool stream_is_callers;
     _Atomic size_t holders; /* the caller until cube_close, and each loan */
     struct cleanup *cleanups;
+    cube_client *next, **listed_at; /* in the process's list */
+    const char *lost_in_fork;       /* why it cannot be used in this child, or null */
 
     /* What it has made. */
     address_table modules;
@@ -35,7 +37,8 @@ struct cube_client {
     void *pinned;                      /* the root of a tree for tsearch */
     struct adoption *_Atomic given_up; /* borrowed memory that is waiting for queued work */
     struct adoption *last_given_up;
-    uint64_t needs_lost; /* how many things that some graph uses have gone */
+    address_table kernels; /* see launch/known.h */
+    uint64_t needs_lost;   /* how many things that some graph uses have gone */
 
     cube_graph *_Atomic capture; /* that is under way, or null */
     pthread_t capturer;
@@ -47,7 +50,10 @@ struct cube_client {
     struct answer_table *answers; /* of cube_tune: one allocation, or null */
 };
 
-/* Takes the lock, or fails if the client is null or another thread is capturing. The second is for
+/* Fails if the client is null, or did not survive a fork. */
+cube_status cube__check_client(const cube_client *client);
+
+/* Takes the lock, or fails if that check does or another thread is capturing. The second is for
  * calls that cannot be captured, and the third is its test alone. */
 cube_status cube__lock(cube_client *client, const char *call);
 cube_status cube__lock_uncaptured(cube_client *client, const char *call);

@@ -129,7 +129,13 @@ static text cause_text(const cube_fault *fault) {
 }
 
 cube_status cube__report(const cube_fault *fault) {
+    const uint32_t *cube = fault->at.cube;
     last_fault = *fault;
+    if (fault->kind == CUBE_FAULT_DIVISION && fault->at.line == 0)
+        return FAIL(CUBE_ERROR_FAULT,
+                    "kernel %s: %s, or the least integer by -1, in cube (%u, %u, %u); a vector's "
+                    "pad lanes are divided too, so pad a divisor with 1",
+                    fault->kernel, cause_text(fault).chars, cube[0], cube[1], cube[2]);
     return FAIL(CUBE_ERROR_FAULT, "kernel %s, %s:%u: %s, in %s%s", fault->kernel, fault->at.file,
                 fault->at.line, cause_text(fault).chars, unit_text(&fault->at).chars,
                 other_text(fault).chars);

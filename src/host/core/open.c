@@ -7,6 +7,7 @@
 #include "client.h"
 #include "device_limits.h"
 #include "environment.h"
+#include "fork.h"
 
 static atomic_bool some_kernel_lacks_gpu_code;
 static atomic_bool some_kernel_is_simulated;
@@ -22,7 +23,9 @@ static cube_status start(cube_client *client, int ordinal, const cube_client_des
     TRY(cube__read_setting("CUBE_SYNC", 0, 1, &sync));
     TRY(cube__read_setting("CUBE_PROFILE", 0, 1, &profile));
     client->sync = sync;
-    return profile ? cube__begin_profile(client) : CUBE_OK;
+    TRY(profile ? cube__begin_profile(client) : CUBE_OK);
+    cube__list_client(client);
+    return CUBE_OK;
 }
 
 static cube_status open_named(cube_client **opened, const char *device,

@@ -1,6 +1,7 @@
 /* cube_launch: every check comes before anything runs. */
 #include "launch.h"
 
+#include "../core/float_mode.h"
 #include "../queue/graph.h"
 #include "../queue/wait.h"
 
@@ -79,7 +80,8 @@ cube_status cube_launch_boxed(cube_client *client, const cube_kernel *kernel, cu
                     kernel ? "list of arguments" : "kernel");
     TRY(cube__within("cube_launch", cube__check_version(kernel)));
     TRY(cube__lock(client, "cube_launch"));
-    const cube_status status = launch_locked(client, kernel, &grid, arguments, count);
+    const cube_status status =
+        IN_DEFAULT_FLOAT_MODE(launch_locked(client, kernel, &grid, arguments, count));
     pthread_mutex_unlock(&client->lock);
     if (status != CUBE_OK)
         return FAIL(status, "kernel %s: %s", kernel->name, cube_last_error());

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "../core/file.h"
+#include "../launch/known.h"
 #include "../queue/graph.h"
 #include "module.h"
 
@@ -16,6 +18,8 @@ static cube_status check_module(const cube_client *client, const cube_module *mo
 static void destroy(cube_client *client, void *thing) {
     cube_module *module = thing;
     cube__lose_need(client, &module->need, "a module", "freed");
+    for (size_t i = 0; i < 2 * module->count; i++)
+        cube__forget_kernel(client, &module->entries[i].kernel);
     cube__destroy_module(module);
 }
 
@@ -60,9 +64,8 @@ static cube_status begin_load(const cube_client *client, cube_module **module, c
     if (!module)
         return FAIL(CUBE_ERROR_INVALID, "the place for the module is NULL");
     *module = NULL;
-    if (!client || !source)
-        return FAIL(CUBE_ERROR_INVALID, "the %s is NULL", client ? "module's source" : "client");
-    return CUBE_OK;
+    TRY(cube__check_client(client));
+    return source ? CUBE_OK : FAIL(CUBE_ERROR_INVALID, "the module's source is NULL");
 }
 
 static cube_status load_file(cube_client *client, cube_module **module, FILE *file) {
@@ -78,7 +81,7 @@ static cube_status load_file(cube_client *client, cube_module **module, FILE *fi
 
 cube_status cube_module_load(cube_client *client, cube_module **module, const char *path) {
     TRY(cube__within(__func__, begin_load(client, module, path)));
-    FILE *file = fopen(path, "rbe");
+    FILE *file = cube__open_to_read(path);
     const cube_status status = load_file(client, module, file);
     if (file)
         (void)fclose(file);

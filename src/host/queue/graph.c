@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "../core/float_mode.h"
+#include "../launch/known.h"
 #include "../tensor/slots.h"
 #include "profile.h"
 #include "queue.h"
@@ -25,6 +27,8 @@ struct cube_graph {
     need **needs;
     size_t need_count;
     uint64_t needs_lost; /* the client's count when every need was last found alive */
+    uint64_t unloads;    /* the same, for the process's count of unloaded libraries */
+    bool uses_libraries;
     uint32_t first_kept; /* the slots whose memory it keeps, as in the client */
     bool incomplete;     /* the host ran out of memory during its capture */
 };
@@ -46,8 +50,23 @@ static bool records_steps(const cube_client *client) {
     return client->capture && !client->backend->queue->begin_capture;
 }
 
+static cube_status note_kernel(cube_client *client, const cube_kernel *kernel) {
+    cube_graph *graph = client->capture;
+    known_kernel *known;
+    TRY(cube__know_kernel(client, kernel, &known));
+    if (!known->origin.in_library)
+        return CUBE_OK;
+    cube__note_use(client, &known->need);
+    if (known->need)
+        known->need->kernel = kernel;
+    graph->uses_libraries = true;
+    return CUBE_OK;
+}
+
 cube_status cube__submit(cube_client *client, launch_plan *plan) {
     const size_t used = offsetof(launch_plan, arguments) + plan->kernel->argument_bytes;
+    if (client->capture)
+        TRY(note_kernel(client, plan->kernel));
     if (records_steps(client))
         return add_step(client->capture, LAUNCH, plan, used);
     if (!client->profile)
@@ -93,7 +112,17 @@ void cube__note_use(cube_client *client, need **record) {
     graph->needs[graph->need_count++] = *record;
 }
 
-static cube_status check_needs(const cube_client *client, cube_graph *graph) {
+static void recheck_kernels(cube_client *client, cube_graph *graph) {
+    const uint64_t unloads = cube__count_unloads();
+    for (size_t i = 0; graph->unloads != unloads && i < graph->need_count; i++)
+        if (graph->needs[i]->kernel)
+            (void)cube__recheck_kernel(client, graph->needs[i]->kernel);
+    graph->unloads = unloads;
+}
+
+static cube_status check_needs(cube_client *client, cube_graph *graph) {
+    if (graph->uses_libraries)
+        recheck_kernels(client, graph);
     for (size_t i = 0; graph->needs_lost != client->needs_lost && i < graph->need_count; i++)
         if (*graph->needs[i]->loss)
             return FAIL(CUBE_ERROR_INVALID, "%s", graph->needs[i]->loss);
@@ -181,7 +210,7 @@ static cube_status replay(cube_client *client, cube_graph *graph) {
     TRY(check_graph(client, graph));
     TRY(check_needs(client, graph));
     TRY(cube__start_timing(client, NULL));
-    return cube__stop_timing(client, run(client, graph));
+    return cube__stop_timing(client, IN_DEFAULT_FLOAT_MODE(run(client, graph)));
 }
 
 cube_status cube_graph_replay(cube_client *client, cube_graph *graph) {

@@ -8,8 +8,9 @@
 
 typedef struct need {
     size_t holders;
-    uint64_t noted_in; /* the last capture that used it */
-    char loss[128];    /* why a replay is refused, or "" */
+    uint64_t noted_in;         /* the last capture that used it */
+    const cube_kernel *kernel; /* if it is one, whose loss shows only to those who look */
+    char loss[128];            /* why a replay is refused, or "" */
 } need;
 
 /* graph.c. Makes the capture, if there is one, hold the thing's record. `*record` starts null. */

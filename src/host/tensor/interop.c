@@ -55,7 +55,7 @@ cube_status cube_lend(cube_client *client, cube_loan **loan, cube_tensor tensor,
 
 /* A captured stream cannot wait for one outside its capture, so then the host does. */
 void cube_loan_end(cube_loan *loan) {
-    if (!loan)
+    if (!loan || loan->client->lost_in_fork)
         return;
     cube_client *client = loan->client;
     const struct queue *queue = client->backend->queue;

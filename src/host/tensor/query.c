@@ -3,8 +3,7 @@
 
 cube_status cube_validate(cube_client *client, cube_tensor tensor) {
     region found;
-    if (!client)
-        return FAIL(CUBE_ERROR_INVALID, "the client is NULL");
+    TRY(cube__check_client(client));
     pthread_mutex_lock(&client->lock);
     const cube_status status = cube__resolve(client, &tensor, &found);
     pthread_mutex_unlock(&client->lock);

@@ -4,8 +4,8 @@
 typedef struct table_entry {
     const cube_kernel *kernel; /* null in an empty entry */
     uint64_t shape_class;
-    uint64_t build;
-    uint64_t unloads; /* when `build` was last known to lie at `kernel` */
+    code_origin origin;
+    uint64_t unloads; /* when `origin` was last known to lie at `kernel` */
     answer winner;
 } table_entry;
 
@@ -100,18 +100,20 @@ cube_tune_source cube__recall(const tune_call *call, uint64_t shape_class, answe
     *found = entry.winner;
     if (entry.kernel && entry.unloads == unloads)
         return CUBE_TUNE_FROM_MEMORY;
-    const uint64_t build = cube__build_of(call->kernel);
-    const bool still_good = entry.kernel && entry.build == build;
+    const code_origin origin = cube__origin_of(call->kernel);
+    const uint64_t build = origin.build;
+    const bool still_good = entry.kernel && cube__same_origin(entry.origin, origin);
     if (!build || !(still_good || find_in_file(call, file_key(call, shape_class, build), found)))
         return 0;
-    put(call->client, (table_entry){call->kernel, shape_class, build, unloads, *found});
+    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, *found});
     return still_good ? CUBE_TUNE_FROM_MEMORY : CUBE_TUNE_FROM_FILE;
 }
 
-void cube__remember(const tune_call *call, uint64_t shape_class, uint64_t build, answer winner) {
+void cube__remember(const tune_call *call, uint64_t shape_class, code_origin origin,
+                    answer winner) {
     const uint64_t unloads = cube__count_unloads();
-    put(call->client, (table_entry){call->kernel, shape_class, build, unloads, winner});
-    const file_entry entry = {.key = file_key(call, shape_class, build),
+    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, winner});
+    const file_entry entry = {.key = file_key(call, shape_class, origin.build),
                               .nanoseconds = (uint64_t)(1e9 * winner.seconds + 1),
                               .config = cube__config_of(winner.instance)};
     if (!call->options->memory_only)

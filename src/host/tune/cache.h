@@ -2,28 +2,18 @@
 #ifndef CUBE_HOST_TUNE_CACHE_H
 #define CUBE_HOST_TUNE_CACHE_H
 
+#include "../core/hash.h"
+#include "../launch/origin.h"
 #include "tune.h"
-
-static inline uint64_t cube__mix(uint64_t hash, uint64_t word) {
-    const __uint128_t product =
-        (__uint128_t)(hash ^ word ^ 0xa0761d6478bd642fU) * 0x9e3779b97f4a7c15U;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
 
 /* shape_class.c. A hash of all in the call, but the kernel and the device, that may change the
  * answer. */
 cube_status cube__classify(const tune_call *call, uint64_t *shape_class);
 
-/* build_id.c. A hash of the program or library that holds the kernel, or 0 if none does. */
-uint64_t cube__build_of(const cube_kernel *kernel);
-
-/* How many libraries the process has unloaded. Until that changes, an address keeps its build. */
-uint64_t cube__count_unloads(void);
-
 /* cache.c. The first gives the answer's source, or 0 if there is none. An answer that cannot be
  * kept is no error: it is measured again. */
 cube_tune_source cube__recall(const tune_call *call, uint64_t shape_class, answer *found);
-void cube__remember(const tune_call *call, uint64_t shape_class, uint64_t build, answer winner);
+void cube__remember(const tune_call *call, uint64_t shape_class, code_origin origin, answer winner);
 
 /* cache_file.c. One line of the file. */
 typedef struct file_entry {

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../core/file.h"
 #include "cache.h"
 
 #define HEADING "cube-tuning "
@@ -39,6 +40,17 @@ static void make_folders_of(path file) {
         (void)mkdir(file.chars, S_IRWXU);
         *slash = '/';
     }
+}
+
+/* A FIFO or a device in the file's place is neither read nor replaced. */
+static FILE *open_cache(const path *name) {
+    struct stat facts;
+    FILE *file = cube__open_to_read(name->chars);
+    if (!file || (fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode)))
+        return file;
+    (void)fclose(file);
+    errno = EINVAL;
+    return NULL;
 }
 
 /* 32-bit FNV-1a. */
@@ -90,7 +102,7 @@ static bool next_entry(FILE *file, text *line, file_entry *entry) {
 bool cube__read_entry(uint64_t key, file_entry *entry) {
     path name;
     text line;
-    FILE *file = find_path(&name, "") ? fopen(name.chars, "re") : NULL;
+    FILE *file = find_path(&name, "") ? open_cache(&name) : NULL;
     if (!file)
         return false;
     bool found = false;
@@ -145,7 +157,7 @@ static void replace_file(const path *name, FILE *old, const file_entry *entry,
 }
 
 static void update_file(const path *name, const file_entry *entry, const char *kernel_name) {
-    FILE *old = fopen(name->chars, "re");
+    FILE *old = open_cache(name);
     if (!old) {
         if (errno == ENOENT)
             replace_file(name, NULL, entry, kernel_name);
@@ -174,7 +186,7 @@ void cube__write_entry(const file_entry *entry, const char *kernel_name) {
     if (!find_path(&name, "") || !find_path(&lock_name, ".lock"))
         return;
     make_folders_of(name);
-    const int lock = open(lock_name.chars, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    const int lock = open(lock_name.chars, O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
     if (lock < 0)
         return;
     if (take_turn(lock)) {

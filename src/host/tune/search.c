@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "../core/float_mode.h"
+
 /* Whether no instance before it in the file has its constants. */
 static bool opens_row(const cube_kernel *instance) {
     if (instance->flags & CUBE__SKIPPED)
@@ -114,7 +116,7 @@ static cube_status explain_no_row(const search *self) {
 }
 
 static cube_status decide(search *self, answer *winner, cube_tune_row *row) {
-    const cube_status status = run_rows(self);
+    const cube_status status = IN_DEFAULT_FLOAT_MODE(run_rows(self));
     cube__close_scratch(&self->copies);
     TRY(status);
     const candidate *best = fastest(self);

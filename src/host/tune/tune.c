@@ -48,14 +48,14 @@ static cube_tune_source recall_usable(const tune_call *call, uint64_t *shape_cla
 /* An answer belongs to a build, and only a program or a library says which build it is. */
 static cube_status measure(const tune_call *call, uint64_t shape_class, answer *winner,
                            cube_tune_row *row) {
-    const uint64_t build = cube__build_of(call->kernel);
-    if (!build)
+    const code_origin origin = cube__origin_of(call->kernel);
+    if (!origin.build)
         return FAIL(CUBE_ERROR_UNSUPPORTED,
                     "it was made at run time, as a loaded module's kernels are; only a kernel that "
                     "is compiled into the program or a shared library can be tuned");
     TRY(cube__refuse_capture(call->client, "timing its rows"));
     TRY(cube__search_configs(call, winner, row));
-    cube__remember(call, shape_class, build, *winner);
+    cube__remember(call, shape_class, origin, *winner);
     return CUBE_OK;
 }
 
@@ -84,8 +84,9 @@ static cube_status tune(const tune_call *call, cube_tune_result *best) {
 
 static cube_status start(tune_call *call, cube_tune_result *best, const cube_argument *arguments,
                          size_t count) {
-    if (!call->client || !call->kernel)
-        return FAIL(CUBE_ERROR_INVALID, "the %s is NULL", call->client ? "kernel" : "client");
+    TRY(cube__check_client(call->client));
+    if (!call->kernel)
+        return FAIL(CUBE_ERROR_INVALID, "the kernel is NULL");
     if (count > 0 && !arguments)
         return FAIL(CUBE_ERROR_INVALID, "the list of arguments is NULL");
     TRY(cube__check_version(call->kernel));

@@ -265,3 +265,15 @@ TEST(processes_that_write_at_once_lose_no_entry) {
     for (t->options.tag = 0; t->options.tag <= PROCESSES * ENTRIES_EACH; t->options.tag++)
         ck_assert_int_eq(ask(t), CUBE_TUNE_FROM_FILE);
 }
+
+TEST(a_fifo_in_the_place_of_a_file_holds_nothing_up) {
+    struct stat facts;
+    cube_module *module;
+    tuning *t = with_one_entry();
+    ck_assert(unlink(CACHE) == 0 && unlink(in_folder("cube/tuning.lock")) == 0);
+    ck_assert_int_eq(mkfifo(CACHE, S_IRWXU), 0);
+    ck_assert_int_eq(mkfifo(in_folder("cube/tuning.lock"), S_IRWXU), 0);
+    ck_assert_int_eq(ask(t), CUBE_TUNE_MEASURED);
+    ck_assert(stat(CACHE, &facts) == 0 && S_ISFIFO(facts.st_mode));
+    FAILS(CUBE_ERROR_INVALID, cube_module_load(client, &module, CACHE), "not a regular file");
+}

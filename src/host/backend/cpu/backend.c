@@ -6,7 +6,9 @@
 
 #include "../../core/environment.h"
 #include "../../queue/queue.h"
+#include "../shared/division.h"
 #include "../shared/host_device.h"
+#include "quota.h"
 #include "thread_pool.h"
 
 enum { MOST_THREADS = 1024, CHUNKS_PER_THREAD = 16 };
@@ -65,6 +67,8 @@ static cube_status count_threads(const cube_client_desc *desc, uint32_t *threads
     if (count == 0) {
         const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
         count = known ? (uint64_t)CPU_COUNT(&allowed) : MOST_THREADS / 4;
+        const uint64_t quota = cube__cpu_quota("");
+        count = quota < count ? quota : count;
         TRY(cube__read_setting("CUBE_THREADS", 1, MOST_THREADS, &count));
     }
     *threads = (uint32_t)count;
@@ -95,6 +99,7 @@ static cube_status cpu_open(cube_client *client, int ordinal, const cube_client_
     TRY(choose_simd(&device->simd));
     TRY(count_threads(desc, &info->processors));
     cube__host_describe(info);
+    cube__watch_divisions();
     info->backend = CUBE_BACKEND_CPU;
     info->features = CUBE_FEATURE_CPU;
     (void)snprintf(info->device, sizeof info->device, "cpu");
@@ -203,10 +208,14 @@ static cube_status cpu_launch(cube_client *client, launch_plan *plan) {
                   .cube_count = cube__cube_count(plan),
                   .fault = &client->fault};
     shared.chunk = (shared.cube_count - 1) / client->info.processors / CHUNKS_PER_THREAD + 1;
-    cube__pool_run(device->pool, &shared);
+    TRY(cube__pool_run(device->pool, &shared));
     return shared.out_of_memory
                ? FAIL(CUBE_ERROR_MEMORY, "the host has no room for the units' stacks")
                : CUBE_OK;
+}
+
+static void cpu_after_fork(cube_client *client) {
+    cube__pool_forget_threads(((cpu_device *)client->device)->pool);
 }
 
 const backend cube__cpu_backend = {
@@ -220,5 +229,6 @@ const backend cube__cpu_backend = {
     .launch = cpu_launch,
     .finish = cube__host_finish,
     .pooled = cpu_pooled,
+    .after_fork = cpu_after_fork,
     .queue = &cube__host_queue,
 };

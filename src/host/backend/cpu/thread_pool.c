@@ -1,5 +1,6 @@
 #include "thread_pool.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -62,6 +63,7 @@ static void await_job_after(pool *self, uint64_t number) {
 static void *help(void *argument) {
     const helper *me = argument;
     pool *self = me->pool;
+    (void)fesetenv(FE_DFL_ENV); /* a thread starts in its maker's mode */
     for (uint64_t number = 0;;) {
         await_job_after(self, number);
         uint_fast64_t state = self->state;
@@ -85,18 +87,6 @@ static void announce(pool *self, job *shared) {
         pthread_cond_broadcast(&self->wake);
         pthread_mutex_unlock(&self->lock);
     }
-}
-
-void cube__pool_run(pool *self, job *shared) {
-    const bool alone = self->threads == 1 || shared->cube_count == 1;
-    if (!alone)
-        announce(self, shared);
-    cube__worker_run(self->helpers[0].worker, shared);
-    if (alone)
-        return;
-    self->state -= OPEN;
-    for (unsigned spins = 1; self->state & JOINED_MASK; spins++)
-        relax(spins);
 }
 
 void cube__pool_destroy(pool *self) {
@@ -126,24 +116,49 @@ static int start_helper(helper *fresh) {
     return error;
 }
 
+static cube_status start_helpers(pool *self) {
+    for (; self->started + 1 < self->threads; self->started++) {
+        const int error = start_helper(&self->helpers[self->started + 1]);
+        if (error)
+            return FAIL(CUBE_ERROR_MEMORY, "thread %u of %u did not start: %s", self->started + 2,
+                        self->threads, strerror(error));
+    }
+    return CUBE_OK;
+}
+
+cube_status cube__pool_run(pool *self, job *shared) {
+    if (self->threads == 1 || shared->cube_count == 1) {
+        cube__worker_run(self->helpers[0].worker, shared);
+        return CUBE_OK;
+    }
+    TRY(start_helpers(self));
+    announce(self, shared);
+    cube__worker_run(self->helpers[0].worker, shared);
+    self->state -= OPEN;
+    for (unsigned spins = 1; self->state & JOINED_MASK; spins++)
+        relax(spins);
+    return CUBE_OK;
+}
+
+void cube__pool_forget_threads(pool *self) {
+    self->started = 0;
+    self->sleepers = 0;
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->wake, NULL);
+}
+
 cube_status cube__pool_create(pool **created, uint32_t threads) {
     pool *self = calloc(1, sizeof *self + threads * sizeof *self->helpers);
     if (!self)
         return cube__out_of_memory();
     *created = self;
     self->threads = threads;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_cond_init(&self->wake, NULL);
+    cube__pool_forget_threads(self);
     for (uint32_t i = 0; i < threads; i++) {
         self->helpers[i].pool = self;
         self->helpers[i].worker = cube__worker_create();
         if (!self->helpers[i].worker)
             return cube__out_of_memory();
-        const int error = i == 0 ? 0 : start_helper(&self->helpers[i]);
-        if (error)
-            return FAIL(CUBE_ERROR_MEMORY, "thread %u of %u did not start: %s", i + 1, threads,
-                        strerror(error));
-        self->started = i;
     }
-    return CUBE_OK;
+    return start_helpers(self);
 }

@@ -10,6 +10,9 @@ cube_status cube__pool_create(pool **created, uint32_t threads);
 void cube__pool_destroy(pool *self);
 
 /* Returns when the job is done. */
-void cube__pool_run(pool *self, job *shared);
+cube_status cube__pool_run(pool *self, job *shared);
+
+/* For the child of a fork, between jobs. The next job that needs threads starts new ones. */
+void cube__pool_forget_threads(pool *self);
 
 #endif

@@ -6,9 +6,14 @@
 #include <string.h>
 
 #include "../shared/collective.h"
+#include "../shared/division.h"
 #include "../shared/fiber.h"
 
-enum { LOOP_STACK_BYTES = 8 << 20, UNIT_STACK_BYTES = 256 << 10, MOST_PLANES = MAX_UNITS / 32 };
+/* Units that meet get the shallow stack. One that only pauses may not be waiting at all, and keeps
+ * its right to the deep one. The spare bytes are for the guard page, the stagger and cube's frames.
+ */
+enum { SPARE_BYTES = 36 << 10, DEEP_STACK = (8 << 20) + SPARE_BYTES, SHALLOW_STACK = 256 << 10 };
+enum { MOST_PLANES = MAX_UNITS / 32 };
 
 struct worker {
     _Alignas(SHARED_ALIGNMENT) char arena[ARENA_BYTES];
@@ -34,6 +39,8 @@ struct worker {
     fiber loop;
     fiber units[MAX_UNITS];
     uint32_t prepared; /* units[1] up to here are parked in run_units */
+    bool deep;         /* their stacks are */
+    bool cramped;      /* the host has refused deep ones, as under `ulimit -v` */
 };
 
 worker *cube__worker_create(void) {
@@ -44,12 +51,17 @@ worker *cube__worker_create(void) {
     return memory;
 }
 
+static void drop_unit_fibers(worker *self) {
+    for (size_t unit = 0; unit < MAX_UNITS; unit++)
+        cube__fiber_destroy(&self->units[unit]);
+    self->prepared = 0;
+}
+
 void cube__worker_destroy(worker *self) {
     if (!self)
         return;
     cube__fiber_destroy(&self->loop);
-    for (size_t unit = 0; unit < MAX_UNITS; unit++)
-        cube__fiber_destroy(&self->units[unit]);
+    drop_unit_fibers(self);
     free(self);
 }
 
@@ -150,12 +162,23 @@ static void run_units(void *argument) {
     }
 }
 
+static bool prepare_units(worker *self, bool deep) {
+    if (deep != self->deep)
+        drop_unit_fibers(self);
+    self->deep = deep;
+    for (; self->prepared + 1 < self->unit_count; self->prepared++)
+        if (!cube__fiber_prepare(&self->units[self->prepared + 1],
+                                 deep ? DEEP_STACK : SHALLOW_STACK, run_units, self))
+            return false;
+    return true;
+}
+
 /* The units before `unit` have returned already. */
-static void split_into_fibers(worker *self, uint32_t unit) {
-    for (; self->prepared + 1 < self->unit_count; self->prepared++) {
-        if (cube__fiber_prepare(&self->units[self->prepared + 1], UNIT_STACK_BYTES, run_units,
-                                self))
-            continue;
+static void split_into_fibers(worker *self, uint32_t unit, bool wants_deep) {
+    const bool deep = (wants_deep || self->deep) && !self->cramped;
+    if (deep)
+        self->cramped = !prepare_units(self, true);
+    if ((!deep || self->cramped) && !prepare_units(self, false)) {
         if (!atomic_exchange(&self->job->stopped, true))
             self->job->out_of_memory = true;
         abandon(self, unit);
@@ -174,7 +197,7 @@ static void split_into_fibers(worker *self, uint32_t unit) {
 uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeting) {
     worker *self = runtime;
     if (!self->split)
-        split_into_fibers(self, unit);
+        split_into_fibers(self, unit, false);
     self->meetings[unit] = *meeting;
     self->ready[unit / 32] &= ~(1U << unit % 32);
     if (meeting->whole_cube) {
@@ -194,7 +217,7 @@ void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {
     if (atomic_load_explicit(&self->job->stopped, memory_order_relaxed))
         abandon(self, unit);
     if (!self->split)
-        split_into_fibers(self, unit);
+        split_into_fibers(self, unit, true);
     /* Once each round, give way to the threads that run other cubes. */
     if (next_in(self, self->ready, unit) <= unit)
         sched_yield();
@@ -228,9 +251,16 @@ static void run_cubes(void *argument) {
     }
 }
 
+/* Only the kernel knows which unit its loop has come to. */
+static void fail_division(void *argument) {
+    worker *self = argument;
+    cube__cpu_fail(self, self->split ? self->running : 0, CUBE_FAULT_DIVISION, UNKNOWN_SITE,
+                   PLAIN_DIVISION, 0, 0, 0);
+}
+
 void cube__worker_run(worker *self, job *shared) {
     /* With no job on record, the loop's fiber is new or was abandoned. */
-    if (!self->job && !cube__fiber_prepare(&self->loop, LOOP_STACK_BYTES, run_cubes, self)) {
+    if (!self->job && !cube__fiber_prepare(&self->loop, DEEP_STACK, run_cubes, self)) {
         if (!atomic_exchange(&shared->stopped, true))
             shared->out_of_memory = true;
         return;
@@ -238,6 +268,7 @@ void cube__worker_run(worker *self, job *shared) {
     self->job = shared;
     self->unit_count = shared->plan->units[0] * shared->plan->units[1] * shared->plan->units[2];
     cube__reset_shared(&self->shared, shared->plan->shared_bytes);
+    cube__on_division(fail_division, self);
     cube__fiber_switch(&self->thread, &self->loop);
 }
 

@@ -1,6 +1,7 @@
 /* The simulator as a backend. A launch is done when it returns. */
 #include "../../core/environment.h"
 #include "../../queue/queue.h"
+#include "../shared/division.h"
 #include "../shared/host_device.h"
 #include "sim.h"
 
@@ -18,6 +19,7 @@ static cube_status sim_open(cube_client *client, int ordinal, const cube_client_
         TRY(cube__read_setting("CUBE_SEED", 0, UINT64_MAX, &sim->seed));
     sim->random = sim->seed;
     cube__host_describe(info);
+    cube__watch_divisions();
     info->backend = CUBE_BACKEND_SIM;
     info->features = CUBE_FEATURE_GPU | CUBE_FEATURE_SM80 | CUBE_FEATURE_SM90 | CUBE_FEATURE_SM90A |
                      CUBE_FEATURE_CPU;
@@ -84,6 +86,11 @@ static cube_status sim_accept(cube_client *client, const cube_kernel *kernel) {
     return CUBE_OK;
 }
 
+static void fail_division(void *sim) {
+    sim_unit *unit = ((simulator *)sim)->running;
+    cube__sim_fail(unit, 0, CUBE_FAULT_DIVISION, UNKNOWN_SITE, PLAIN_DIVISION, 0, 0, 0);
+}
+
 static cube_status sim_launch(cube_client *client, launch_plan *plan) {
     simulator *sim = client->device;
     sim->plan = plan;
@@ -94,6 +101,7 @@ static cube_status sim_launch(cube_client *client, launch_plan *plan) {
                     (unsigned long long)cube__cube_count(plan),
                     MOST_PLANES_IN_GRID / sim->plane_count);
     sim->cluster_size = cube__cluster_size(plan->kernel);
+    cube__on_division(fail_division, sim);
     cube__sim_run(sim);
     cube__sim_note_arguments(sim);
     if (sim->exhausted)

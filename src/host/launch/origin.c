@@ -1,9 +1,12 @@
 /* The identity of a kernel's build: the GNU build id of the object that holds its descriptor, or
  * else that object's read-only segments. Either covers the host code and the GPU code. */
+#include "origin.h"
+
 #include <link.h>
 #include <string.h>
 
-#include "cache.h"
+#include "../core/fork.h"
+#include "../core/hash.h"
 
 typedef ElfW(Phdr) segment_header;
 typedef ElfW(Nhdr) note_header;
@@ -11,7 +14,8 @@ typedef uint64_t loose_word __attribute__((aligned(1), may_alias));
 
 typedef struct lookup {
     uintptr_t address;
-    uint64_t build;
+    code_origin found;
+    size_t passed; /* objects, of which the first is the program */
 } lookup;
 
 /* A segment includes the gaps that a sanitizer puts between constants. */
@@ -74,16 +78,25 @@ static uint64_t hash_object(const struct dl_phdr_info *object) {
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context) {
     lookup *wanted = context;
     (void)size;
-    if (!holds(object, wanted->address))
+    if (!holds(object, wanted->address)) {
+        wanted->passed++;
         return 0;
-    wanted->build = hash_object(object);
+    }
+    wanted->found = (code_origin){hash_object(object), object->dlpi_addr, wanted->passed > 0};
     return 1;
 }
 
-uint64_t cube__build_of(const cube_kernel *kernel) {
+/* A fork in the middle would leave the loader's lock held in the child. */
+static void visit_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context) {
+    cube__lock_process();
+    dl_iterate_phdr(visit, context);
+    cube__unlock_process();
+}
+
+code_origin cube__origin_of(const cube_kernel *kernel) {
     lookup wanted = {.address = (uintptr_t)kernel};
-    dl_iterate_phdr(visit_object, &wanted);
-    return wanted.build;
+    visit_objects(visit_object, &wanted);
+    return wanted.found;
 }
 
 static int read_unloads(struct dl_phdr_info *object, size_t size, void *unloads) {
@@ -94,6 +107,6 @@ static int read_unloads(struct dl_phdr_info *object, size_t size, void *unloads)
 
 uint64_t cube__count_unloads(void) {
     uint64_t unloads = 0;
-    dl_iterate_phdr(read_unloads, &unloads);
+    visit_objects(read_unloads, &unloads);
     return unloads;
 }
