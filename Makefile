@@ -22,6 +22,7 @@ include mk/check.mk
 include mk/comm.mk
 include mk/install.mk
 include mk/test.mk
+include mk/stand_in.mk
 include mk/signature.mk
 include mk/compat.mk
 include mk/lint.mk

@@ -26,7 +26,7 @@ COMM_TESTS := $(filter-out $(if $(HAS_NCCL),,%/stand_in.c),$(wildcard tests/comm
 COMM_TEST_FLAGS := $(MPI_FLAGS) $(NCCL_FLAGS) -DHAS_NCCL=$(if $(HAS_NCCL),1,0)
 
 # The calls of libcube-comm that tests/comm/stand_in.c takes over.
-STOOD_IN := $(if $(HAS_NCCL),cube_info cudaGetDevice cudaSetDevice dlopen dlsym)
+STOOD_IN := $(if $(HAS_NCCL),cube_info cube__enter_device cube__leave_device dlopen dlsym)
 
 # What clang-tidy cannot read without the headers.
 COMM_UNREADABLE := $(if $(HAS_MPI),$(if $(HAS_NCCL),,src/comm/nccl.c tests/comm/stand_in.c),src/comm/% tests/comm/% examples/comm/%)
@@ -41,7 +41,7 @@ $(call remember,$(COMM_SETTINGS),COMM_SETTINGS_NOW)
 comm: $(COMM) $(COMM:.a=.so)
 examples: $(COMM_EXAMPLE)
 
-$(COMM:.a=.objects)/%.o: src/comm/%.c src/comm/comm.h $(HEADERS) $(SETTINGS) $(COMM_SETTINGS)
+$(COMM:.a=.objects)/%.o: src/comm/%.c $(HOST_HEADERS) $(SETTINGS) $(COMM_SETTINGS)
 	$(STEP) $(CC) $(CFLAGS) $(NCCL_FLAGS) $(LIBRARY_FLAGS) $(MPI_FLAGS) -c $< -o $@
 
 $(COMM): $(COMM_SOURCES:src/comm/%.c=$(COMM:.a=.objects)/%.o)

@@ -8,7 +8,7 @@ SCRIPTS := .ci/run $(shell find $(SOURCE_FOLDERS) -name '*.sh')
 # clang-tidy reads kernels as C. It leaves out files that are wrong on purpose or need nvcc, and
 # sees the examples' kernels where they are included.
 TIDY_FILES := $(filter-out %.h tests/compile_fail/% bench/gpu/% examples/kernels/% $(COMM_UNREADABLE) \
-    $(if $(CUBLAS),,examples/cublas/%) $(if $(NVCC),,$(CUDA_SOURCES)),$(C_FILES))
+    $(if $(CUBLAS),,examples/cublas/%) $(if $(NVCC),,$(CUDA_SOURCES) $(STAND_IN_TESTS)),$(C_FILES))
 TIDY_STAMPS := $(TIDY_FILES:%=$(BUILD)/lint/%.ok)
 
 # Path analysis takes minutes on kernels once their macros are expanded, so it is for src/ alone.

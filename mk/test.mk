@@ -10,6 +10,7 @@
 # make test-programs   installing, the examples and the cube command
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
+# make test-stand-in   the CUDA backend against a stand-in; see mk/stand_in.mk
 # make test-slow       the runtime tests that need gigabytes or minutes
 
 HARNESS := $(wildcard tests/runtime/harness/*.c)
@@ -70,7 +71,7 @@ SANITIZED_SUITES := $(call suite_of,sanitize sanitize-sim)
 THREAD_SUITES := $(call suite_of,threads threads-sim)
 NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 TEST_STEPS := test-portable test-compilers test-fast-math test-sanitize test-threads test-signature
-TEST_STEPS += test-compile test-programs test-compat test-docs test-comm test-comm-example
+TEST_STEPS += test-compile test-programs test-compat test-docs test-comm test-comm-example test-stand-in
 
 .PHONY: test test-build test-slow $(TEST_STEPS)
 test-build: $(COMM_SUITE)

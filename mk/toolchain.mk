@@ -12,6 +12,12 @@ endif
 ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 endif
+# The GPU backend needs CUDA 12.4.
+NVCC_RELEASE := $(if $(NVCC),$(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p'))
+ifneq ($(filter 9.% 10.% 11.% 12.0 12.1 12.2 12.3,$(NVCC_RELEASE)),)
+$(warning $(NVCC) is of CUDA $(NVCC_RELEASE), and cube needs 12.4 or later: building for the CPU alone)
+override NVCC :=
+endif
 CLANG := $(shell command -v clang)
 CCACHE ?= $(shell command -v ccache)
 

@@ -133,6 +133,7 @@ static bool needs_copy(const cube_comm *comm, const request *call) {
 static cube_status make_ready(cube_comm *comm, request *call, const cube_tensor *x, char **copy) {
     if (!comm->nccl)
         return cube_wait(comm->client);
+    TRY(cube__comm_check_nccl(comm));
     if (!needs_copy(comm, call))
         return CUBE_OK;
     const size_t bytes = cube_elements(*x) * sizeof(int16_t);

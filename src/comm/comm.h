@@ -58,7 +58,8 @@ divider *cube__comm_divider(cube_dtype dtype);
 cube_status cube__comm_run_mpi(cube_comm *comm, const request *call);
 
 /* nccl.c, or no_nccl.c. Every rank opens together. Running queues on the client's stream. */
-cube_status cube__comm_open_nccl(cube_comm *comm, const cube_device_info *info);
+cube_status cube__comm_open_nccl(cube_comm *comm);
+cube_status cube__comm_check_nccl(const cube_comm *comm); /* fails once a link has */
 cube_status cube__comm_run_nccl(cube_comm *comm, const request *call);
 cube_status cube__comm_close_nccl(cube_comm *comm);
 

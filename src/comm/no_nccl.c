@@ -6,9 +6,13 @@ static cube_status refuse(void) {
                                              "without nccl.h; set NCCL_HOME and build it again");
 }
 
-cube_status cube__comm_open_nccl(cube_comm *comm, const cube_device_info *info) {
-    (void)info;
+cube_status cube__comm_open_nccl(cube_comm *comm) {
     return cube__comm_agree(comm, "cube_comm_open", refuse());
+}
+
+cube_status cube__comm_check_nccl(const cube_comm *comm) {
+    (void)comm;
+    return refuse();
 }
 
 cube_status cube__comm_run_nccl(cube_comm *comm, const request *call) {

@@ -44,7 +44,7 @@ static cube_status meet(cube_comm *comm, cube_comm **place) {
     TRY(cube__comm_agree(comm, on_gpu ? "cube_comm_open on a GPU" : "cube_comm_open on the host",
                          status));
     TRY(MPI(Allreduce, MPI_IN_PLACE, &comm->checked, 1, MPI_C_BOOL, MPI_LOR, comm->ranks));
-    return on_gpu ? cube__comm_open_nccl(comm, &info) : CUBE_OK;
+    return on_gpu ? cube__comm_open_nccl(comm) : CUBE_OK;
 }
 
 static cube_status release(cube_comm *comm) {

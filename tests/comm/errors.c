@@ -1,4 +1,6 @@
 /* Bad arguments, and ranks that disagree. The last rank is the odd one. */
+#include <unistd.h>
+
 #include "harness.h"
 
 static bool is_last(void) {
@@ -125,6 +127,30 @@ TEST(a_failure_in_nccl_is_reported, STAND_IN) {
     OK(cube_comm_close(comm));
     comm = NULL;
     ck_assert(stand_in.device == 0 && stand_in.open == 0);
+}
+
+TEST(a_failed_link_aborts_the_communicator_and_fails_every_wait, STAND_IN) {
+    const cube_tensor x = zeros(CUBE_F32, cube_shape(3));
+    const char *words = "can only be closed: a system error. The link is down.";
+    cube_event *done;
+    f32 host[3];
+    OK(cube_event_create(client, &done));
+    OK(cube_comm_all_reduce(comm, x, x, CUBE_SUM));
+    OK(cube_event_record(client, done));
+    stand_in.link_down = true;
+    /* As NCCL's kernel would, this waits for the abort and makes no call. */
+    while (stand_in.open)
+        usleep(1000);
+    FAILS(CUBE_ERROR_DEVICE, cube_wait(client), words);
+    FAILS(CUBE_ERROR_DEVICE, cube_poll(client), words);
+    FAILS(CUBE_ERROR_DEVICE, cube_event_wait(client, done), words);
+    FAILS(CUBE_ERROR_DEVICE, cube_read(client, x, host, sizeof host), words);
+    FAILS(CUBE_ERROR_DEVICE, cube_comm_all_reduce(comm, x, x, CUBE_SUM), words);
+    FAILS(CUBE_ERROR_DEVICE, cube_comm_close(comm), words);
+    comm = NULL;
+    stand_in.link_down = false;
+    ck_assert(stand_in.device == 0 && stand_in.open == 0);
+    OK(cube_wait(client));
 }
 
 TEST(a_rank_that_closes_early, PEERS) {

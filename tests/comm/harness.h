@@ -34,10 +34,11 @@ void add_test(const char *name, void (*run)(void), int needs);
  */
 typedef struct stand_in_state {
     bool on;
-    bool missing; /* the library does not load */
-    bool failing; /* its collectives fail */
-    int device;   /* the thread's current one */
-    int open;     /* communicators */
+    bool missing;           /* the library does not load */
+    bool failing;           /* its collectives fail */
+    _Atomic bool link_down; /* it has an asynchronous error */
+    int device;             /* the thread's current one */
+    _Atomic int open;       /* communicators */
 } stand_in_state;
 extern stand_in_state stand_in;
 

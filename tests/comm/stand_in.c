@@ -1,12 +1,14 @@
 /* NCCL's interface on MPI and host memory, so that cube-comm's calls to it are tested with several
  * ranks and no GPU. It says nothing of NCCL itself, streams or graphs. mk/comm.mk sends the
  * library's calls to the functions named stand_in_*. */
+#include <cube/detail/abi/companion.h>
 #include <dlfcn.h>
 #include <nccl.h>
 
 #include "harness.h"
 
-enum { DEVICE = 1 };
+/* Before 2.24, nccl.h names ncclBfloat16 only for C++. */
+enum { DEVICE = 1, BFLOAT16 = 9 };
 
 struct ncclComm {
     MPI_Comm ranks;
@@ -16,13 +18,13 @@ struct ncclComm {
 // clang-format off
 #define EACH_TYPE(X) \
     X(ncclInt8, i8) X(ncclInt32, i32) X(ncclInt64, i64) X(ncclUint8, u8) X(ncclUint32, u32) \
-    X(ncclUint64, u64) X(ncclFloat16, f16) X(ncclBfloat16, bf16) X(ncclFloat32, f32) \
+    X(ncclUint64, u64) X(ncclFloat16, f16) X((ncclDataType_t)BFLOAT16, bf16) X(ncclFloat32, f32) \
     X(ncclFloat64, f64)
 // clang-format on
 
 static size_t size_of(ncclDataType_t type) {
 #define SIZE(name, T) [name] = sizeof(T),
-    static const size_t sizes[ncclNumTypes] = {EACH_TYPE(SIZE)};
+    static const size_t sizes[] = {EACH_TYPE(SIZE)};
     return sizes[type];
 }
 
@@ -43,9 +45,12 @@ static ncclResult_t CommInitRank(ncclComm_t *made, int count, ncclUniqueId id, i
     return ncclSuccess;
 }
 
+/* After a failed link another thread calls this, and may use neither MPI nor Check. */
 static ncclResult_t CommAbort(ncclComm_t group) {
-    ck_assert_int_eq(stand_in.device, DEVICE);
-    MPI_Comm_free(&group->ranks);
+    if (stand_in.device != DEVICE)
+        abort();
+    if (!stand_in.link_down)
+        MPI_Comm_free(&group->ranks);
     free(group);
     stand_in.open--;
     return ncclSuccess;
@@ -54,6 +59,12 @@ static ncclResult_t CommAbort(ncclComm_t group) {
 static ncclResult_t CommDestroy(ncclComm_t group) {
     MPI_Barrier(group->ranks);
     return CommAbort(group);
+}
+
+static ncclResult_t CommGetAsyncError(ncclComm_t group, ncclResult_t *state) {
+    (void)group;
+    *state = stand_in.link_down ? ncclSystemError : ncclSuccess;
+    return ncclSuccess;
 }
 
 static const char *GetErrorString(ncclResult_t result) {
@@ -141,6 +152,7 @@ void *stand_in_dlsym(void *library, const char *name) {
     // clang-format off
     FIND(GetUniqueId) FIND(CommInitRank) FIND(CommDestroy) FIND(CommAbort) FIND(GetErrorString)
     FIND(GetLastError) FIND(AllReduce) FIND(AllGather) FIND(ReduceScatter) FIND(Broadcast)
+    FIND(CommGetAsyncError)
     return library == &stand_in ? NULL : dlsym(library, name);
     // clang-format on
 }
@@ -154,14 +166,19 @@ cube_status stand_in_cube_info(cube_client *asked, cube_device_info *info) {
     return CUBE_OK;
 }
 
-cudaError_t stand_in_cudaGetDevice(int *device) {
-    *device = stand_in.device;
-    return stand_in.on ? cudaSuccess : cudaGetDevice(device);
+/* The device's number stands for its context. */
+cube_status stand_in_cube__enter_device(cube_client *entered, void **before) {
+    static int devices[] = {0, DEVICE};
+    if (!stand_in.on)
+        return cube__enter_device(entered, before);
+    *before = &devices[stand_in.device];
+    stand_in.device = DEVICE;
+    return CUBE_OK;
 }
 
-cudaError_t stand_in_cudaSetDevice(int device) {
-    if (!stand_in.on)
-        return cudaSetDevice(device);
-    stand_in.device = device;
-    return cudaSuccess;
+void stand_in_cube__leave_device(cube_client *entered, void *before) {
+    if (stand_in.on)
+        stand_in.device = *(int *)before;
+    else
+        cube__leave_device(entered, before);
 }

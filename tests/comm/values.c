@@ -1,4 +1,5 @@
 /* What the collectives compute. */
+#include <fenv.h>
 #include <limits.h>
 
 #include "harness.h"
@@ -241,4 +242,18 @@ TEST(a_communicator_of_some_ranks, ANYWHERE) {
     ck_assert_int_eq(cube_comm_size(half), count);
     ck_assert_int_eq(cube_comm_rank(half), rank / 2);
     OK(cube_comm_close(half));
+}
+
+TEST(a_reduction_rounds_to_nearest_in_any_mode, HOST | PEERS) {
+    const f32 mine = rank == 0 ? 1 : 0x1p-30F;
+    f32 sum;
+    cube_tensor x;
+    OK(cube_upload(client, &x, CUBE_F32, cube_shape(1), &mine));
+    (void)fesetround(FE_UPWARD);
+    const cube_status status = cube_comm_all_reduce(comm, x, x, CUBE_SUM);
+    const int after = fegetround();
+    (void)fesetround(FE_TONEAREST);
+    OK(status);
+    OK(cube_read(client, x, &sum, sizeof sum));
+    ck_assert(sum == 1 && after == FE_UPWARD);
 }

@@ -19,7 +19,8 @@ typedef struct transfer {
     size_t pitch;
 } transfer;
 
-/* The client's lock is held in every call but `open`, `close`, `finish`, `after` and `after_fork`.
+/* The client's lock is held in every call but `open`, `close`, `finish`, `after`, `enter`, `leave`
+ * and `after_fork`.
  */
 typedef struct backend {
     cube_status (*open)(cube_client *client, int ordinal, const cube_client_desc *desc);
@@ -46,6 +47,9 @@ typedef struct backend {
     void (*unload)(cube_client *client, cube_module *module);
     /* The freed bytes that it keeps, after giving them back if `trim`. May be null. */
     size_t (*pooled)(cube_client *client, bool trim);
+    /* Make the device current in this thread, and put back what was. Null on the host. */
+    cube_status (*enter)(cube_client *client, void **before);
+    void (*leave)(cube_client *client, void *before);
     /* Whether the code that it loaded is still there, though the kernel's library may have been
      * closed and opened again. May be null. */
     bool (*has_code)(cube_client *client, const struct known_kernel *known);

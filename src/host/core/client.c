@@ -123,6 +123,8 @@ cube_status cube_info(cube_client *client, cube_device_info *info) {
     return CUBE_OK;
 }
 
-void *cube_stream(cube_client *client) {
-    return client ? client->stream : NULL;
+uint64_t cube__this_thread(void) {
+    static _Atomic uint64_t threads_so_far;
+    static _Thread_local uint64_t number;
+    return number ? number : (number = ++threads_so_far);
 }

@@ -15,6 +15,7 @@ struct cube_client {
     const backend *backend;
     void *device; /* the backend's own state */
     void *stream;
+    uint64_t opener; /* the thread that named the stream */
     uint64_t serial;
     cube_device_info info;
     struct slot *slots;
@@ -46,6 +47,8 @@ struct cube_client {
     bool sync;         /* CUBE_SYNC */
     struct profile *profile;
     cube_fault fault;             /* the first since the last report */
+    _Atomic size_t failures;      /* that other libraries have announced */
+    text failure;                 /* the last of them */
     uint64_t seed;                /* as its description gave it */
     struct answer_table *answers; /* of cube_tune: one allocation, or null */
 };
@@ -70,6 +73,9 @@ typedef enum close_stage {
 /* With the lock held: has `run` called once at that stage, however often this is asked. A part of
  * the library asks before it makes anything that must be freed. */
 cube_status cube__at_close(cube_client *client, close_stage stage, void (*run)(cube_client *));
+
+/* A number that no other thread has had, which a pthread_t is not. */
+uint64_t cube__this_thread(void);
 
 /* One holder is done with the client. The last one destroys it. */
 void cube__let_go(cube_client *client);

@@ -49,6 +49,7 @@ static cube_status open_named(cube_client **opened, const char *device,
                                       .max_units = MAX_UNITS,
                                       .max_cubes = {MAX_CUBES_X, MAX_CUBES_YZ, MAX_CUBES_YZ}};
     client->holders = 1;
+    client->opener = cube__this_thread();
     client->stream_is_callers = desc->stream != NULL;
     const cube_status status = start(client, ordinal, desc);
     if (status == CUBE_OK)

@@ -2,6 +2,7 @@
 #include <cube/event.h>
 
 #include "queue.h"
+#include "wait.h"
 
 struct cube_event {
     table_link link;
@@ -75,6 +76,7 @@ static cube_status reach(cube_client *client, const char *call, const cube_event
                          mark *found) {
     TRY(read_mark(client, call, event, found));
     const cube_status status = client->backend->queue->reach(client, *found, block);
+    TRY(cube__within(call, cube__check_failures(client)));
     return status == CUBE_PENDING ? FAIL(status, "%s: work is still running", call)
                                   : cube__within(call, status);
 }

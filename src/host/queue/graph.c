@@ -133,7 +133,7 @@ static cube_status check_needs(cube_client *client, cube_graph *graph) {
 static void destroy(cube_client *client, void *thing) {
     cube_graph *graph = thing;
     if (graph->on_device)
-        client->backend->queue->drop_graph(graph->on_device);
+        client->backend->queue->drop_graph(client, graph->on_device);
     cube__release_kept(client, graph->first_kept);
     for (size_t i = 0; i < graph->need_count; i++)
         cube__drop_need(&graph->needs[i]);

@@ -32,7 +32,7 @@ static cube_status unpin(cube_client *client, const void *host) {
     (void)tdelete(block, &client->pinned, by_address);
     cube__lose_need(client, &block->need, "pinned memory", "freed");
     client->usage.pinned_bytes -= block->bytes;
-    client->backend->queue->unpin(block->host);
+    client->backend->queue->unpin(client, block->host);
     free(block);
     return CUBE_OK;
 }
@@ -65,7 +65,7 @@ static cube_status pin(cube_client *client, void **host, size_t bytes) {
     }
     block->bytes = bytes;
     if (!tsearch(block, &client->pinned, by_address)) {
-        client->backend->queue->unpin(block->host);
+        client->backend->queue->unpin(client, block->host);
         free(block);
         return cube__out_of_memory();
     }

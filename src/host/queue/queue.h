@@ -22,13 +22,18 @@ struct queue {
     cube_status (*between)(cube_client *client, mark start, mark end, double *seconds);
     /* Makes later work wait for a mark of any client of this backend. */
     cube_status (*follow)(cube_client *client, mark placed);
-    void (*drop_mark)(mark placed);
+    void (*drop_mark)(cube_client *client, mark placed);
     /* Makes the second stream wait for the first; and makes the host wait for a stream. */
     cube_status (*order)(cube_client *client, void *first, void *second);
-    void (*drain)(void *stream);
+    void (*drain)(cube_client *client, void *stream);
+    /* A stream's name may mean another stream in each thread. These give one that keeps the order
+     * in this thread: with the client's stream, and with one that another thread named. The first
+     * needs no lock. */
+    void *(*own_stream)(cube_client *client);
+    void *(*foreign_stream)(void *stream);
 
     cube_status (*pin)(cube_client *client, size_t bytes, void **host);
-    void (*unpin)(void *host);
+    void (*unpin)(cube_client *client, void *host);
     /* Does not wait. */
     cube_status (*copy)(cube_client *client, const transfer *piece);
 
@@ -36,7 +41,7 @@ struct queue {
     cube_status (*begin_capture)(cube_client *client);
     cube_status (*end_capture)(cube_client *client, void **graph);
     cube_status (*replay)(cube_client *client, void *graph);
-    void (*drop_graph)(void *graph);
+    void (*drop_graph)(cube_client *client, void *graph);
     /* Whether anyone is capturing the stream, the caller's own CUDA code included. */
     bool (*is_captured)(cube_client *client);
 };
@@ -44,9 +49,9 @@ struct queue {
 extern const struct queue cube__host_queue;
 extern const struct queue cube__cuda_queue;
 
-static inline void cube__drop_mark(const cube_client *client, mark placed) {
+static inline void cube__drop_mark(cube_client *client, mark placed) {
     if (placed.placed && client->backend->queue->drop_mark)
-        client->backend->queue->drop_mark(placed);
+        client->backend->queue->drop_mark(client, placed);
 }
 
 /* By cube_graph_begin, or by the caller's own CUDA code. */

@@ -10,6 +10,7 @@ cube_status cube__finish(cube_client *client, const char *call, bool block) {
     cube__run_releases(client, false);
     if (status != CUBE_OK && status != CUBE_PENDING)
         return cube__within(call, status);
+    TRY(cube__within(call, cube__check_failures(client)));
     /* Another thread holds the lock through a launch or a copy, which a poll must not wait for. */
     if ((block ? pthread_mutex_lock : pthread_mutex_trylock)(&client->lock) != 0)
         return FAIL(CUBE_PENDING, "%s: work is still running", call);

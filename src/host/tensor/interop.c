@@ -10,14 +10,22 @@ struct cube_loan {
     cube_client *client;
     uint32_t slot;
     void *stream;
+    uint64_t thread; /* that named the stream */
 };
+
+void *cube_stream(cube_client *client) {
+    if (!client)
+        return NULL;
+    const struct queue *queue = client->backend->queue;
+    return queue->own_stream && !client->lost_in_fork ? queue->own_stream(client) : client->stream;
+}
 
 static cube_status order(cube_client *client, void *stream, bool stream_first) {
     const struct queue *queue = client->backend->queue;
     if (!stream || !queue->order)
         return CUBE_OK;
-    return stream_first ? queue->order(client, stream, client->stream)
-                        : queue->order(client, client->stream, stream);
+    return stream_first ? queue->order(client, stream, cube_stream(client))
+                        : queue->order(client, cube_stream(client), stream);
 }
 
 cube_status cube_after_stream(cube_client *client, void *stream) {
@@ -39,7 +47,7 @@ static cube_status lend(cube_client *client, cube_loan **loan, const cube_tensor
     TRY(order(client, stream, false));
     if (!(*loan = malloc(sizeof **loan)))
         return cube__out_of_memory();
-    **loan = (cube_loan){client, tensor->cube__private.slot, stream};
+    **loan = (cube_loan){client, tensor->cube__private.slot, stream, cube__this_thread()};
     held->loans++;
     client->holders++;
     return CUBE_OK;
@@ -59,11 +67,13 @@ void cube_loan_end(cube_loan *loan) {
         return;
     cube_client *client = loan->client;
     const struct queue *queue = client->backend->queue;
+    if (queue->foreign_stream && loan->thread != cube__this_thread())
+        loan->stream = queue->foreign_stream(loan->stream);
     pthread_mutex_lock(&client->lock);
     if (!client->capture)
         (void)order(client, loan->stream, true);
     else if (loan->stream && loan->stream != client->stream && queue->drain)
-        queue->drain(loan->stream);
+        queue->drain(client, loan->stream);
     client->slots[loan->slot].loans--;
     cube__release_if_unused(client, &client->slots[loan->slot]);
     pthread_mutex_unlock(&client->lock);

@@ -5,59 +5,81 @@
 #include <cuda_runtime_api.h>
 
 #include "../../core/client.h"
+#include "../../launch/known.h"
 #include "../../launch/plan.h"
+#include "driver.h"
 
-/* What a kernel's first launch on a client finds out. */
-typedef struct loaded_kernel {
-    const cube_kernel *kernel;
-    void *handle;
-    uint32_t max_units;
-    size_t static_shared;
-    bool starts_early; /* it is cube_dependent, and its code has the wait */
-} loaded_kernel;
+/* In pinned memory, which the device can reach and a queued copy may read at any time. */
+typedef struct mapped_page {
+    cube__gpu_report report;
+    cube__gpu_state first_state;
+} mapped_page;
 
 typedef struct cuda_device {
     int ordinal;
-    bool alone; /* the process sees no other GPU, so this one is always current */
+    CUcontext context;
     bool owns_stream;
-    cudaMemPool_t pool;
+    cudaMemPool_t pool; /* null on a GPU that has none */
     cube__gpu_state *state;
-    cube__gpu_report *report;
-    void *encode_map;      /* found at first use */
-    loaded_kernel *loaded; /* a hash table, at most half full */
-    size_t loaded_count;
-    size_t loaded_capacity;
+    mapped_page *mapped;
+    char *staging; /* pinned, for small writes; made at the first */
+    size_t staged_bytes;
 } cuda_device;
 
-/* CUBE_OK for cudaSuccess, else the status and the sentence for the error. */
+/* status.c. CUBE_OK for success, else the status and the sentence for the error. */
 cube_status cube__cuda_status(cudaError_t error, const char *call);
+cube_status cube__driver_status(CUresult error, const char *call);
 #define CUDA(function, ...) cube__cuda_status(function(__VA_ARGS__), #function)
+#define DRIVER(function, ...) cube__driver_status(cube__driver.function(__VA_ARGS__), #function)
 
-/* Runs a call that gives a cube_status with the client's device current, and then puts the
- * caller's device back. */
+/* For a call whose failure changes nothing: the thread's sentence stays as it is. */
+cube_status cube__cuda_ignore(cudaError_t error);
+
+/* context.c. Binding finds the client's context and enters it. */
+cube_status cube__cuda_bind(cube_client *client, void **before);
+cube_status cube__cuda_enter(cube_client *client, void **before);
+void cube__cuda_leave(cube_client *client, void *before);
+
+/* Runs a call that gives a cube_status with the client's context current, and then puts the
+ * caller's back. Every call of the runtime needs this, even one that only frees or asks: in a
+ * thread with no context, it would make one on GPU 0. */
 #define ON_DEVICE(client, ...) \
     __extension__({ \
-        const cuda_device *const used = (cuda_device *)(client)->device; \
-        const int ours = used->ordinal; \
-        int theirs = ours; \
-        cube_status outcome = used->alone ? CUBE_OK : CUDA(cudaGetDevice, &theirs); \
-        if (outcome == CUBE_OK && theirs != ours) \
-            outcome = CUDA(cudaSetDevice, ours); \
-        if (outcome == CUBE_OK) \
+        void *callers_context; \
+        cube_status outcome = cube__cuda_enter(client, &callers_context); \
+        if (outcome == CUBE_OK) { \
             outcome = (__VA_ARGS__); \
-        if (theirs != ours) \
-            (void)cudaSetDevice(theirs); \
+            cube__cuda_leave(client, callers_context); \
+        } \
         outcome; \
     })
+#define QUIETLY_ON_DEVICE(client, call) (void)ON_DEVICE(client, cube__cuda_ignore(call))
 
-cube_status cube__cuda_queue_copy(cudaStream_t stream, const transfer *piece);
+/* stream.c, inside ON_DEVICE. The first is the stream for the client's work from this thread. */
+cudaStream_t cube__cuda_stream(const cube_client *client);
+bool cube__cuda_is_captured(cudaStream_t stream);
+cudaError_t cube__cuda_synchronize(cudaStream_t stream);
 
-/* Fills in the maps of the parameters that have boxes. */
-cube_status cube__cuda_encode_maps(cuda_device *device, launch_plan *plan);
+/* memory.c. The last is for inside ON_DEVICE. */
+cube_status cube__cuda_allocate(cube_client *client, size_t bytes, bool zeroed, void **memory);
+void cube__cuda_release(cube_client *client, void *memory, size_t bytes);
+size_t cube__cuda_pooled(cube_client *client, bool trim);
+cube_status cube__cuda_borrow(cube_client *client, void *memory, size_t bytes);
+cube_status cube__cuda_make_pool(cuda_device *device);
 
+/* copy.c. The first does not wait. */
+cube_status cube__cuda_queue_copy(cube_client *client, const transfer *piece);
+cube_status cube__cuda_copy(cube_client *client, const transfer *piece);
+
+/* tensor_map.c. Fills in the maps of the parameters that have boxes. */
+cube_status cube__cuda_encode_maps(launch_plan *plan);
+
+/* launch.c */
 cube_status cube__cuda_accept(cube_client *client, const cube_kernel *kernel);
+bool cube__cuda_has_code(cube_client *client, const known_kernel *known);
 cube_status cube__cuda_launch(cube_client *client, launch_plan *plan);
 
+/* module.c */
 cube_status cube__cuda_load(cube_client *client, cube_module *module);
 void cube__cuda_unload(cube_client *client, cube_module *module);
 cube_status cube__cuda_launch_cutile(cube_client *client, launch_plan *plan);

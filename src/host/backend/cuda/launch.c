@@ -4,38 +4,17 @@
 #include "../../module/module.h"
 #include "device.h"
 
-/* The kernel's entry in the table, or the empty one where it would go. */
-static loaded_kernel *entry_for(loaded_kernel *table, size_t capacity, const cube_kernel *kernel) {
-    size_t at = (uintptr_t)kernel * 0x9e3779b97f4a7c15U >> 32;
-    while (table[at & (capacity - 1)].kernel && table[at & (capacity - 1)].kernel != kernel)
-        at++;
-    return &table[at & (capacity - 1)];
-}
-
-static cube_status grow_table(cuda_device *device) {
-    const size_t capacity = device->loaded_capacity ? 2 * device->loaded_capacity : 64;
-    loaded_kernel *table = calloc(capacity, sizeof *table);
-    if (!table)
-        return cube__out_of_memory();
-    for (size_t i = 0; i < device->loaded_capacity; i++)
-        if (device->loaded[i].kernel)
-            *entry_for(table, capacity, device->loaded[i].kernel) = device->loaded[i];
-    free(device->loaded);
-    device->loaded = table;
-    device->loaded_capacity = capacity;
-    return CUBE_OK;
-}
-
 static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_kernel *loaded) {
     const uint32_t units = kernel->units[0] * kernel->units[1] * kernel->units[2];
     struct cudaFuncAttributes attributes;
     cudaError_t error = cudaSuccess;
+    void *handle = NULL;
     if (kernel->flags & CUBE__LOADED)
-        loaded->handle = cube__entry_of(kernel)->handle;
+        handle = cube__entry_of(kernel)->handle;
     else
-        error = (cudaError_t)kernel->find_gpu_code(&loaded->handle);
+        error = (cudaError_t)kernel->find_gpu_code(&handle);
     if (error == cudaSuccess)
-        error = cudaFuncGetAttributes(&attributes, loaded->handle);
+        error = cudaFuncGetAttributes(&attributes, handle);
     if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
         (error == cudaSuccess && kernel->needs &&
          attributes.maxThreadsPerBlock == CUBE__STUB_UNITS(units))) {
@@ -51,25 +30,40 @@ static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_k
     loaded->max_units = (uint32_t)attributes.maxThreadsPerBlock;
     loaded->static_shared = attributes.sharedSizeBytes;
     loaded->starts_early = kernel->flags & CUBE__DEPENDENT && attributes.ptxVersion >= 90;
-    TRY(CUDA(cudaFuncSetAttribute, loaded->handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    TRY(CUDA(cudaFuncSetAttribute, handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
              (int)(client->info.max_shared_bytes - attributes.sharedSizeBytes)));
-    loaded->kernel = kernel;
+    loaded->handle = handle;
     return CUBE_OK;
 }
 
 cube_status cube__cuda_accept(cube_client *client, const cube_kernel *kernel) {
-    cuda_device *device = client->device;
+    known_kernel *known;
     if (!kernel->find_gpu_code && !(kernel->flags & CUBE__LOADED))
         return FAIL(CUBE_ERROR_UNSUPPORTED, "it has no code for %s; compile it with nvcc",
                     client->info.device);
-    if (2 * device->loaded_count >= device->loaded_capacity)
-        TRY(grow_table(device));
-    loaded_kernel *loaded = entry_for(device->loaded, device->loaded_capacity, kernel);
-    if (loaded->kernel)
-        return CUBE_OK;
-    TRY(ON_DEVICE(client, load(client, kernel, loaded)));
-    device->loaded_count++;
-    return CUBE_OK;
+    TRY(cube__know_kernel(client, kernel, &known));
+    return known->loaded.handle ? CUBE_OK : ON_DEVICE(client, load(client, kernel, &known->loaded));
+}
+
+/* A library that was opened again may lie where it did, and even get the same handles. But its
+ * kernels have lost the limit on shared memory that loading them raised. */
+static cudaError_t find_again(const cube_client *client, const known_kernel *known, bool *same) {
+    const cube_kernel *kernel = known->link.key;
+    struct cudaFuncAttributes attributes;
+    void *handle = NULL;
+    cudaError_t error = (cudaError_t)kernel->find_gpu_code(&handle);
+    if (error != cudaSuccess || handle != known->loaded.handle)
+        return error;
+    error = cudaFuncGetAttributes(&attributes, handle);
+    *same = error == cudaSuccess && (size_t)attributes.maxDynamicSharedSizeBytes ==
+                                        client->info.max_shared_bytes - attributes.sharedSizeBytes;
+    return error;
+}
+
+bool cube__cuda_has_code(cube_client *client, const known_kernel *known) {
+    bool same = false;
+    QUIETLY_ON_DEVICE(client, find_again(client, known, &same));
+    return same;
 }
 
 static cube_status start(cube_client *client, const loaded_kernel *loaded, launch_plan *plan) {
@@ -78,7 +72,7 @@ static cube_status start(cube_client *client, const loaded_kernel *loaded, launc
     cudaLaunchConfig_t config = {.gridDim = {plan->cubes[0], plan->cubes[1], plan->cubes[2]},
                                  .blockDim = {plan->units[0], plan->units[1], plan->units[2]},
                                  .dynamicSmemBytes = plan->shared_bytes,
-                                 .stream = client->stream,
+                                 .stream = cube__cuda_stream(client),
                                  .attrs = attributes};
     void *arguments = plan->arguments;
     if (cube__cluster_size(plan->kernel) > 1)
@@ -89,7 +83,7 @@ static cube_status start(cube_client *client, const loaded_kernel *loaded, launc
         attributes[config.numAttrs++] =
             (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                   .val.programmaticStreamSerializationAllowed = 1};
-    TRY(cube__cuda_encode_maps(client->device, plan));
+    TRY(cube__cuda_encode_maps(plan));
     return CUDA(cudaLaunchKernelExC, &config, loaded->handle, &arguments);
 }
 
@@ -97,7 +91,8 @@ cube_status cube__cuda_launch(cube_client *client, launch_plan *plan) {
     const cuda_device *device = client->device;
     if (cube__is_cutile(plan->kernel))
         return cube__cuda_launch_cutile(client, plan);
-    const loaded_kernel *loaded = entry_for(device->loaded, device->loaded_capacity, plan->kernel);
+    const known_kernel *known = cube__table_find(&client->kernels, plan->kernel);
+    const loaded_kernel *loaded = &known->loaded;
     const uint32_t units = plan->units[0] * plan->units[1] * plan->units[2];
     if (units > loaded->max_units)
         return FAIL(CUBE_ERROR_LIMIT,

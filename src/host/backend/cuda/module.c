@@ -5,7 +5,6 @@
 #include "device.h"
 
 static cube_status refuse_architecture(const cube_client *client, const cube_module *module) {
-    (void)cudaGetLastError();
     return FAIL(CUBE_ERROR_UNSUPPORTED, "it was built for %s, but %s (%s) is %s",
                 module->architecture_name, client->info.device, client->info.name,
                 client->info.isa);
@@ -14,17 +13,17 @@ static cube_status refuse_architecture(const cube_client *client, const cube_mod
 /* Code runs on its own architecture, and on later ones of the same generation. */
 static cube_status load(cube_client *client, cube_module *module) {
     const unsigned long ours = strtoul(client->info.isa + strlen("sm_"), NULL, 10);
-    cudaLibrary_t library;
+    CUlibrary library;
     if (module->architecture / 10 != ours / 10 || module->architecture > ours)
         return refuse_architecture(client, module);
-    TRY(CUDA(cudaLibraryLoadData, &library, module->bytes, NULL, NULL, 0, NULL, NULL, 0));
+    TRY(DRIVER(cuLibraryLoadData, &library, module->bytes, NULL, NULL, 0, NULL, NULL, 0));
     module->library = library;
     for (module_entry *entry = module->entries; entry < module->entries + module->count; entry++) {
-        cudaKernel_t handle;
-        const cudaError_t error = cudaLibraryGetKernel(&handle, library, entry->symbol);
-        if (error == cudaErrorNoKernelImageForDevice)
+        CUkernel handle;
+        const CUresult error = cube__driver.cuLibraryGetKernel(&handle, library, entry->symbol);
+        if (error == CUDA_ERROR_NO_BINARY_FOR_GPU)
             return refuse_architecture(client, module);
-        TRY(cube__cuda_status(error, "cudaLibraryGetKernel"));
+        TRY(cube__driver_status(error, "cuLibraryGetKernel"));
         entry->handle = entry[module->count].handle = handle;
     }
     return CUBE_OK;
@@ -34,14 +33,9 @@ cube_status cube__cuda_load(cube_client *client, cube_module *module) {
     return ON_DEVICE(client, load(client, module));
 }
 
-/* A later module may get the same addresses, so what is known of kernels is found out afresh. */
 void cube__cuda_unload(cube_client *client, cube_module *module) {
-    cuda_device *device = client->device;
-    if (device->loaded)
-        memset(device->loaded, 0, device->loaded_capacity * sizeof *device->loaded);
-    device->loaded_count = 0;
-    if (cudaLibraryUnload(module->library) != cudaSuccess)
-        (void)cudaGetLastError();
+    (void)client;
+    (void)cube__driver.cuLibraryUnload(module->library);
 }
 
 cube_status cube__cuda_launch_cutile(cube_client *client, launch_plan *plan) {
@@ -50,5 +44,5 @@ cube_status cube__cuda_launch_cutile(cube_client *client, launch_plan *plan) {
     for (size_t i = 0; i < plan->slot_count; i++)
         slots[i] = plan->arguments + i * sizeof(uint64_t);
     return ON_DEVICE(client, CUDA(cudaLaunchKernel, cube__entry_of(plan->kernel)->handle, blocks,
-                                  one, slots, 0, client->stream));
+                                  one, slots, 0, cube__cuda_stream(client)));
 }

@@ -3,42 +3,40 @@
 
 #include "device.h"
 
-static void ignore(cudaError_t error) {
-    if (error != cudaSuccess)
-        (void)cudaGetLastError();
-}
-
 static cube_status record(cube_client *client, mark *moved) {
     if (!moved->placed)
         TRY(CUDA(cudaEventCreate, (cudaEvent_t *)&moved->handle));
     moved->placed = true;
-    return CUDA(cudaEventRecord, moved->handle, client->stream);
+    return CUDA(cudaEventRecord, moved->handle, cube__cuda_stream(client));
 }
 
 static cube_status place(cube_client *client, mark *moved) {
     return ON_DEVICE(client, record(client, moved));
 }
 
-static cube_status reach(cube_client *client, mark placed, bool block) {
-    (void)client;
-    const cudaError_t error = (block ? cudaEventSynchronize : cudaEventQuery)(placed.handle);
+static cube_status wait_for(cudaEvent_t event, bool block) {
+    const cudaError_t error = (block ? cudaEventSynchronize : cudaEventQuery)(event);
     return error == cudaErrorNotReady ? CUBE_PENDING : cube__cuda_status(error, "the wait");
 }
 
+static cube_status reach(cube_client *client, mark placed, bool block) {
+    return ON_DEVICE(client, wait_for(placed.handle, block));
+}
+
 static cube_status between(cube_client *client, mark start, mark end, double *seconds) {
-    float milliseconds;
-    (void)client;
-    TRY(CUDA(cudaEventElapsedTime, &milliseconds, start.handle, end.handle));
+    float milliseconds = 0;
+    TRY(ON_DEVICE(client, CUDA(cudaEventElapsedTime, &milliseconds, start.handle, end.handle)));
     *seconds = 1e-3 * (double)milliseconds;
     return CUBE_OK;
 }
 
 static cube_status follow(cube_client *client, mark placed) {
-    return ON_DEVICE(client, CUDA(cudaStreamWaitEvent, client->stream, placed.handle, 0));
+    return ON_DEVICE(client,
+                     CUDA(cudaStreamWaitEvent, cube__cuda_stream(client), placed.handle, 0));
 }
 
-static void drop_mark(mark placed) {
-    ignore(cudaEventDestroy(placed.handle));
+static void drop_mark(cube_client *client, mark placed) {
+    QUIETLY_ON_DEVICE(client, cudaEventDestroy(placed.handle));
 }
 
 static cube_status link_streams(cudaStream_t first, cudaStream_t second) {
@@ -47,34 +45,44 @@ static cube_status link_streams(cudaStream_t first, cudaStream_t second) {
     cube_status status = CUDA(cudaEventRecord, event, first);
     if (status == CUBE_OK)
         status = CUDA(cudaStreamWaitEvent, second, event, 0);
-    ignore(cudaEventDestroy(event));
+    (void)cube__cuda_ignore(cudaEventDestroy(event));
     return status;
 }
 
+/* The legacy stream may be standing in for two different ones. */
 static cube_status order(cube_client *client, void *first, void *second) {
-    return first == second ? CUBE_OK : ON_DEVICE(client, link_streams(first, second));
+    if (first == second && (first != cudaStreamLegacy || client->stream == cudaStreamLegacy))
+        return CUBE_OK;
+    return ON_DEVICE(client, link_streams(first, second));
 }
 
-static void drain(void *stream) {
-    ignore(cudaStreamSynchronize(stream));
+static void drain(cube_client *client, void *stream) {
+    QUIETLY_ON_DEVICE(client, cube__cuda_synchronize(stream));
+}
+
+static void *own_stream(cube_client *client) {
+    void *stream = client->stream;
+    if (stream == cudaStreamPerThread)
+        (void)ON_DEVICE(client, (stream = cube__cuda_stream(client), CUBE_OK));
+    return stream;
+}
+
+static void *foreign_stream(void *stream) {
+    return stream == cudaStreamPerThread ? cudaStreamLegacy : stream;
 }
 
 static cube_status pin(cube_client *client, size_t bytes, void **host) {
     return ON_DEVICE(client, CUDA(cudaHostAlloc, host, bytes, cudaHostAllocPortable));
 }
 
-static void unpin(void *host) {
-    ignore(cudaFreeHost(host));
-}
-
-static cube_status copy(cube_client *client, const transfer *piece) {
-    return ON_DEVICE(client, cube__cuda_queue_copy(client->stream, piece));
+static void unpin(cube_client *client, void *host) {
+    QUIETLY_ON_DEVICE(client, cudaFreeHost(host));
 }
 
 static bool is_captured(cube_client *client) {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    ignore(cudaStreamIsCapturing(client->stream, &status));
-    return status != cudaStreamCaptureStatusNone;
+    bool captured = false;
+    (void)ON_DEVICE(client, (captured = cube__cuda_is_captured(client->stream), CUBE_OK));
+    return captured;
 }
 
 /* The relaxed mode lets kernels load, and memory be allocated, in the middle. */
@@ -91,7 +99,7 @@ static cube_status instantiate(cudaStream_t stream, cudaGraphExec_t *ready) {
     cudaGraph_t graph;
     TRY(CUDA(cudaStreamEndCapture, stream, &graph));
     const cube_status status = CUDA(cudaGraphInstantiate, ready, graph, 0);
-    ignore(cudaGraphDestroy(graph));
+    (void)cube__cuda_ignore(cudaGraphDestroy(graph));
     return status;
 }
 
@@ -100,11 +108,11 @@ static cube_status end_capture(cube_client *client, void **graph) {
 }
 
 static cube_status replay(cube_client *client, void *graph) {
-    return ON_DEVICE(client, CUDA(cudaGraphLaunch, graph, client->stream));
+    return ON_DEVICE(client, CUDA(cudaGraphLaunch, graph, cube__cuda_stream(client)));
 }
 
-static void drop_graph(void *graph) {
-    ignore(cudaGraphExecDestroy(graph));
+static void drop_graph(cube_client *client, void *graph) {
+    QUIETLY_ON_DEVICE(client, cudaGraphExecDestroy(graph));
 }
 
 const struct queue cube__cuda_queue = {
@@ -115,9 +123,11 @@ const struct queue cube__cuda_queue = {
     .drop_mark = drop_mark,
     .order = order,
     .drain = drain,
+    .own_stream = own_stream,
+    .foreign_stream = foreign_stream,
     .pin = pin,
     .unpin = unpin,
-    .copy = copy,
+    .copy = cube__cuda_queue_copy,
     .begin_capture = begin_capture,
     .end_capture = end_capture,
     .replay = replay,

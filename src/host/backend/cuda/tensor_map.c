@@ -1,21 +1,8 @@
 /* The descriptions that the GPU's bulk copies read. */
-#include <cudaTypedefs.h>
-#include <string.h>
-
 #include "device.h"
 
-/* It is the driver's, and is looked up so that nothing links against libcuda. */
-static cube_status find_encoder(cuda_device *device) {
-    enum { FIRST_VERSION = 12000 };
-    TRY(CUDA(cudaGetDriverEntryPointByVersion, "cuTensorMapEncodeTiled", &device->encode_map,
-             FIRST_VERSION, cudaEnableDefault, NULL));
-    return device->encode_map ? CUBE_OK
-                              : FAIL(CUBE_ERROR_UNSUPPORTED, "the driver has no bulk copies");
-}
-
 /* The driver counts axes from the innermost, and wants a sound stride even for an extent of 1. */
-static cube_status encode(const cuda_device *device, const cube__parameter *parameter,
-                          unsigned char *arguments) {
+static cube_status encode(const cube__parameter *parameter, unsigned char *arguments) {
     const packed_view *view = (const packed_view *)(void *)(arguments + parameter->offset);
     const size_t size = cube_dtype_size((cube_dtype)parameter->dtype);
     const uint32_t rank = parameter->rank;
@@ -29,7 +16,7 @@ static cube_status encode(const cuda_device *device, const cube__parameter *para
         extents[inner] = view->sizes[rank - 1 - inner];
         pitches[inner] = extents[inner] > 1 ? view->sizes[2 * rank - 1 - inner] * size : 16;
     }
-    const CUresult result = ((PFN_cuTensorMapEncodeTiled_v12000)device->encode_map)(
+    const CUresult result = cube__driver.cuTensorMapEncodeTiled(
         (CUtensorMap *)(void *)(arguments + parameter->details[CUBE__BOX_MAP]),
         size == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
         : size == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
@@ -45,13 +32,9 @@ static cube_status encode(const cuda_device *device, const cube__parameter *para
     return CUBE_OK;
 }
 
-cube_status cube__cuda_encode_maps(cuda_device *device, launch_plan *plan) {
-    for (const cube__parameter *each = plan->kernel->parameters; each->name; each++) {
-        if (!cube__has_box(each))
-            continue;
-        if (!device->encode_map)
-            TRY(find_encoder(device));
-        TRY(encode(device, each, plan->arguments));
-    }
+cube_status cube__cuda_encode_maps(launch_plan *plan) {
+    for (const cube__parameter *each = plan->kernel->parameters; each->name; each++)
+        if (cube__has_box(each))
+            TRY(encode(each, plan->arguments));
     return CUBE_OK;
 }

@@ -28,9 +28,14 @@ static cube_status pin(cube_client *client, size_t bytes, void **host) {
     return posix_memalign(host, ALIGNMENT, bytes) == 0 ? CUBE_OK : CUBE_ERROR_MEMORY;
 }
 
+static void unpin(cube_client *client, void *host) {
+    (void)client;
+    free(host);
+}
+
 static cube_status copy(cube_client *client, const transfer *piece) {
     return client->backend->copy(client, piece);
 }
 
 const struct queue cube__host_queue = {
-    .place = place, .reach = reach, .between = between, .pin = pin, .unpin = free, .copy = copy};
+    .place = place, .reach = reach, .between = between, .pin = pin, .unpin = unpin, .copy = copy};
