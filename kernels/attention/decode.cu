@@ -8,9 +8,9 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (SHARING_ROWS)
+#define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
-#define ROWS cube_const(0)
 #define LANES cube_vec_width(T)
 
 /* A team of `width` neighbouring units holds one key or value, a vector each, and keeps a running
@@ -18,9 +18,9 @@
 cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4), cube_in(T, q, 4),
             cube_in(T, k, 4), cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
-            cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(ROWS)),
+            cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(cube_const(ROWS))),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = 4 };
+    enum { ROWS = cube_const(ROWS), BATCH = 4 };
     cube_shared(f32, gathered, DECODE_PLANES, ROWS, 32 * LANES);
     cube_assert(cube_stride(k, 3) == 1 && cube_stride(v, 3) == 1);
     const cube_view(T, 2) keys = MATRIX_OF(k);
@@ -34,8 +34,6 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     const u32 place = UNIT_POS % width * LANES;
     const u32 column = place < dim ? place : 0;
     const u32 teams = CUBE_DIM / width;
-#define HEAD(row) (CUBE_POS_Y * group + (first_row + (row)) / queries)
-#define QUERY(row) ((first_row + (row)) % queries)
 
     cube_vec(f32, LANES) query[ROWS];
     cube_vec(f32, LANES) sums[ROWS];
@@ -43,10 +41,11 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     cube_vec(f32, ROWS) total = cube_vec_splat(f32, ROWS, 0);
     i32 visible[ROWS];
     EACH_ROW(row) {
-        const i32 hidden = causal ? (i32)(queries - 1 - QUERY(row)) : 0;
+        const i32 hidden = causal ? (i32)(queries - 1 - query_of(first_row + row, queries)) : 0;
         visible[row] = cube_min((i32)end, (i32)cube_extent(keys, 0) - hidden);
-        query[row] =
-            cube_load_vec_or(q, CUBE_POS_Z, HEAD(row), QUERY(row), place, LANES, 0) * scale;
+        query[row] = cube_load_vec_or(q, CUBE_POS_Z, head_of(first_row + row, group, queries),
+                                      query_of(first_row + row, queries), place, LANES, 0) *
+                     scale;
         sums[row] = cube_vec_splat(f32, LANES, 0);
     }
 
@@ -107,15 +106,16 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
             f32 sum = 0;
             for (u32 plane = 0; plane < DECODE_PLANES; plane++)
                 sum += cube_load(gathered, plane, row, at);
+            const usize head = head_of(first_row + row, group, queries);
+            const u32 own = query_of(first_row + row, queries);
             if (splits == 1) {
-                cube_store(out, CUBE_POS_Z, HEAD(row), QUERY(row), at,
-                           total[row] == 0 ? 0 : sum / total[row]);
+                cube_store(out, CUBE_POS_Z, head, own, at, total[row] == 0 ? 0 : sum / total[row]);
                 continue;
             }
-            const usize part = QUERY(row) * splits + split;
-            cube_store(partial, CUBE_POS_Z, HEAD(row), part, at, sum);
+            const usize part = own * splits + split;
+            cube_store(partial, CUBE_POS_Z, head, part, at, sum);
             if (at < PARTIAL_EXTRAS)
-                cube_store(partial, CUBE_POS_Z, HEAD(row), part, dim + at,
+                cube_store(partial, CUBE_POS_Z, head, part, dim + at,
                            at == TOP ? highest[row] : total[row]);
         }
     }
@@ -124,7 +124,7 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
 /* One cube for each row. */
 cube_kernel(cube_library_decode_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
             cube_scalar(u32, splits), cube_units(MOST_PARTS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(ROWS != 1), cube_unchecked) {
+            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
     cube_shared(f32, shares, MOST_PARTS);
     const usize dim = cube_extent(out, 3);
     const cube_view(f32, 2) parts =

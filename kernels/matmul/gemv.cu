@@ -1,4 +1,4 @@
-/* Products of up to cube_const(0) rows on a GPU. a: [z, y, m, k].
+/* Products of up to ROWS rows on a GPU. a: [z, y, m, k].
  *
  * `across` cubes cover the columns, and each such set takes one `stretch` of k. With several
  * stretches the result is a workspace of [z, y, stretches * m, n], which a last kernel adds up.
@@ -7,23 +7,20 @@
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (1), (FEW_ROWS)
+#define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
 #include "gemv_epilogue.h"
 
-#define ROWS cube_const(0)
 #define LANES cube_vec_width(T)
 #define Raw cube_vec(cube_bits(T), LANES)
 
-/* Rows past m repeat the first, and are not stored. */
-#define ROW_OF_A(row) ((row) < m ? (row) : 0)
-
 /* b: [z, y, n, k], in vectors along k, as a is. `ways` neighbouring planes share their columns. */
-cube_kernel(cube_library_few_rows_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
-            cube_units(DOT_PLANES * 32), cube_resident(ROWS == 1 ? 3 : 2),
+            cube_units(DOT_PLANES * 32), cube_resident(cube_const(ROWS) == 1 ? 3 : 2),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = 2, SUMS = ROWS * DOT_COLUMNS };
+    enum { BATCH = 2, SUMS = cube_const(ROWS) * DOT_COLUMNS };
     cube_shared(f32, partial, DOT_PLANES, SUMS);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
     const cube_view(T, 2) rows = MATRIX_OF(a);
@@ -49,7 +46,8 @@ cube_kernel(cube_library_few_rows_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cub
         for (u32 i = 0; i < BATCH; i++) {
             const u32 next = at + i * step;
             EACH_ROW(row) {
-                cube_let(left, cube_load_vec(rows, ROW_OF_A(row), next < end ? next : at, LANES));
+                cube_let(left,
+                         cube_load_vec(rows, row_of_a(row, m), next < end ? next : at, LANES));
                 cube_unroll
                 for (u32 column = 0; column < DOT_COLUMNS; column++) {
                     const f32 dot = cube_vec_dot(left, cube_vec_unpack(T, raw[i][column]));
@@ -79,11 +77,12 @@ cube_kernel(cube_library_few_rows_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cub
  * A plane's rows of b are a multiple of 16 apart, so they share one misalignment, and the plane
  * starts that many columns early to load whole vectors. For such a b, `owned` is one vector less
  * than the strip. */
-cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
+cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_scalar(u32, owned), cube_units(STRIP_PLANES * 32),
-            cube_resident(ROWS == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
-    enum { BATCH = ROWS == 1 ? 6 : 8 };
+            cube_resident(cube_const(ROWS) == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU),
+            cube_unchecked) {
+    enum { ROWS = cube_const(ROWS), BATCH = ROWS == 1 ? 6 : 8 };
     cube_shared(f32, partial, STRIP_PLANES, ROWS, WIDEST_STRIP * LANES);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
     const cube_view(T, 2) left = MATRIX_OF(a);
@@ -113,7 +112,7 @@ cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), c
             raw[i] = cube_load_raw(right, next, start, LANES);
             factors[i] = cube_vec_splat(f32, ROWS, 0);
             EACH_ROW(row)
-                factors[i][row] = cube_load(left, ROW_OF_A(row), next);
+                factors[i][row] = cube_load(left, row_of_a(row, m), next);
         }
         cube_unroll
         for (u32 i = 0; i < BATCH; i++) {
@@ -127,7 +126,7 @@ cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), c
     for (; start < (i64)n && at < end; at += step) {
         cube_let(clipped, cube_load_vec_or(right, at, start, LANES, 0));
         EACH_ROW(row)
-            sums[row] += clipped * cube_load(left, ROW_OF_A(row), at);
+            sums[row] += clipped * cube_load(left, row_of_a(row, m), at);
     }
 
     EACH_ROW(row) {
@@ -150,9 +149,9 @@ cube_kernel(cube_library_few_rows_strips, RESULT_PARAMETERS, cube_in(T, a, 4), c
     STORE_RESULT(split * m + row, column, sum);
 }
 
-cube_kernel(cube_library_few_rows_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
+cube_kernel(cube_library_gemv_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
             cube_scalar(usize, m), cube_units(JOIN_UNITS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(ROWS != 1), cube_unchecked) {
+            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
     const usize at = CUBE_POS_X * JOIN_UNITS + UNIT_POS;
     const usize row = at / cube_extent(partial, 3);
     const usize column = at % cube_extent(partial, 3);

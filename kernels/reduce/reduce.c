@@ -3,12 +3,13 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/path.h"
 #include "../common/workspace.h"
 
-cube_extern(cube_library_reduce);
 cube_extern(cube_library_reduce_tiles);
+cube_extern(cube_library_reduce_tile_per_cube);
 
 enum { X, OUT };
 
@@ -25,8 +26,8 @@ typedef struct job {
 } job;
 
 static cube_dtype total_of(cube_dtype dtype) {
-    return dtype <= CUBE_I64   ? CUBE_I64
-           : dtype <= CUBE_U64 ? CUBE_U64
+    return is_signed(dtype)    ? CUBE_I64
+           : is_integer(dtype) ? CUBE_U64
            : dtype == CUBE_F64 ? CUBE_F64
                                : CUBE_F32;
 }
@@ -66,16 +67,16 @@ static cube_tensor oriented(const plan *how, cube_tensor tensor) {
 static cube_status launch(cube_client *client, const plan *how, const job *work, cube_tensor x,
                           cube_tensor values, cube_tensor places) {
     if (how->by_tiles)
-        return cube_launch(client, cube_library_reduce_tiles,
+        return cube_launch(client, cube_library_reduce_tile_per_cube,
                            batch_grid(x, how->bands * how->stretches), x, values, places,
                            work->origins, work->op, how->stretches);
     const bool as_total = values.dtype == total_of(x.dtype);
     values = as_unsigned(oriented(how, values));
-    return cube_launch(client, cube_library_reduce, batch_grid(x, how->bands * how->stretches),
-                       as_unsigned(oriented(how, x)), as_total ? CUBE_NONE : values,
-                       as_total ? values : CUBE_NONE, oriented(how, places),
-                       oriented(how, work->origins), work->op, sign_of(x.dtype), work->divisor,
-                       how->stretches, how->stretch, cube_config(how->form));
+    return cube_launch(
+        client, cube_library_reduce_tiles, batch_grid(x, how->bands * how->stretches),
+        as_unsigned(oriented(how, x)), as_total ? CUBE_NONE : values, as_total ? values : CUBE_NONE,
+        oriented(how, places), oriented(how, work->origins), work->op, sign_of(x.dtype),
+        work->divisor, how->stretches, how->stretch, cube_config(how->form));
 }
 
 /* A workspace of [z, y, rows, count], packed along the axis that the kernel writes along. */
@@ -189,10 +190,10 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
     TRY(keep_axis(&out, x, axis));
     /* A bool is a byte of 0 or 1. */
     x.dtype = x.dtype == CUBE_BOOL ? CUBE_U8 : x.dtype;
-    if (!is_numeric(x.dtype) || out.dtype > CUBE_E5M2)
+    if (!is_numeric(x.dtype) || is_struct(out.dtype))
         return INVALID("it does not reduce %s into %s; cube_copy converts fp8",
                        cube_dtype_name(x.dtype), cube_dtype_name(out.dtype));
-    if (op == CUBE_MEAN && x.dtype <= CUBE_U64)
+    if (op == CUBE_MEAN && is_integer(x.dtype))
         return INVALID("a mean needs floats, and 'x' holds integers");
     if (op > CUBE_MEAN && out.dtype != CUBE_I64)
         return INVALID("'out' is %s, but %s gives i64", cube_dtype_name(out.dtype), names[op]);
