@@ -1,5 +1,23 @@
 /* DLPack, with whichever version of its header is installed. */
 #if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+
+/* An older header gets what 1.0 added, which has no typedef. */
+#ifndef DLPACK_MAJOR_VERSION
+#define DLPACK_MAJOR_VERSION 1
+#define DLPACK_MINOR_VERSION 0
+#define DLPACK_FLAG_BITMASK_READ_ONLY 1UL
+struct DLManagedTensorVersioned {
+    struct {
+        uint32_t major, minor;
+    } version;
+    void *manager_ctx;
+    void (*deleter)(struct DLManagedTensorVersioned *self);
+    uint64_t flags;
+    DLTensor dl_tensor;
+};
+#endif
+
 #include <cube/dlpack.h>
 #endif
 
@@ -106,6 +124,6 @@ TEST(a_versioned_tensor_keeps_its_read_only_flag) {
     ck_assert(cube_is_read_only(back));
     EXPECT(back, 1, 2);
 #else
-    SKIP_UNLESS(false, "there is no dlpack.h of version 1");
+    SKIP_UNLESS(false, "there is no dlpack.h");
 #endif
 }
