@@ -1,9 +1,11 @@
 # make           the libraries, static and shared, and the cube command
+# make core      libcube and the cube command alone; make install-core installs them
 # make comm      libcube-comm alone, which needs MPI
 # make run       the quick start, on the best device
 # make examples  every example, in build/examples
 # make test      every test; see mk/test.mk for narrower targets
 # make bench     every benchmark, or those that ONLY=name matches
+# make chart     the same, and then the figures in the docs; see mk/bench.mk
 # make fuzz      the reader of symbols under libFuzzer
 # make lint      formatting and static checks
 # make install   under PREFIX; make uninstall removes it
@@ -18,17 +20,20 @@ include mk/library.mk
 include mk/kernels.mk
 include mk/programs.mk
 include mk/interop.mk
+include mk/bench.mk
 include mk/check.mk
 include mk/comm.mk
 include mk/install.mk
+include mk/suites.mk
 include mk/test.mk
 include mk/stand_in.mk
 include mk/signature.mk
 include mk/compat.mk
 include mk/lint.mk
 
-.PHONY: all clean
-all: $(LIBRARIES:%=$(BUILD)/lib/%.a) $(LIBRARIES:%=$(BUILD)/lib/%.so) $(BUILD)/bin/cube
+.PHONY: all core clean
+core: $(LIBCUBE) $(LIBCUBE:.a=.so) $(BUILD)/bin/cube
+all: $(LIBRARIES:%=$(BUILD)/lib/%.a) $(LIBRARIES:%=$(BUILD)/lib/%.so) core
 
 clean:
 	rm -rf $(BUILD)

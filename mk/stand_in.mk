@@ -10,4 +10,4 @@ $(call suite_of,stand-in): private SYSTEM_LIBS += $(CUDA_LIBS)
 .PHONY: test-stand-in
 test-build: $(STAND_IN_SUITE)
 test-stand-in: $(STAND_IN_SUITE)
-	@$(if $^,$(NARROW) BACKENDS=cuda tests/table.sh $^,echo '0 passed$(COMMA) 0 failed$(COMMA) 1 skipped')
+	$(call run_step,$(if $^,$(NARROW) BACKENDS=cuda tests/table.sh $^,echo '0 passed$(COMMA) 0 failed$(COMMA) 1 skipped'))

@@ -19,7 +19,10 @@ $(warning $(NVCC) is of CUDA $(NVCC_RELEASE), and cube needs 12.4 or later: buil
 override NVCC :=
 endif
 CLANG := $(shell command -v clang)
+
+# ccache must go by the dependency files: by itself it sees only the headers of nvcc's device pass.
 CCACHE ?= $(shell command -v ccache)
+export CCACHE_DEPEND := 1
 
 HEADERS := $(shell find include -name '*.h')
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
@@ -39,7 +42,7 @@ CUDA_LIBS := $(addprefix -L,$(CUDA_LIBDIR)) -lcudart_static -ldl -lrt
 GPU_PRESENT := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -m1 '^[0-9]')
 CUDA_ARCH ?= $(if $(filter-out 9.0,$(GPU_PRESENT)),native,sm_90a)
 ARCH_FLAGS := $(if $(filter sm_90a,$(CUDA_ARCH)),-gencode=arch=compute_90a$(COMMA)code=sm_90a,-arch=$(CUDA_ARCH))
-NVCC_FLAGS = -O2 -Iinclude -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror)
+NVCC_FLAGS = -O2 -Iinclude -Xcompiler -Wall,-Wextra $(if $(WERROR),--Werror=all-warnings -Xcompiler=-Werror)
 COMPILE_KERNEL = $(NVCC) $(NVCC_FLAGS) $(ARCH_FLAGS)
 LINK_KERNELS = $(NVCC) $(ARCH_FLAGS)
 else
@@ -68,5 +71,10 @@ find = $(sort $(filter $(2),$(shell find $(1) -type f)))
 DEPEND = -MD -MP -MF $@.d
 -include $(if $(wildcard $(BUILD)),$(shell find $(BUILD) -name '*.o.d'))
 
-# Starts a recipe: one short line, or with V=1 the whole command.
-STEP = @mkdir -p $(@D); $(if $(V),set -x,echo '  $@');
+# A recipe that names MAKE itself runs even in a dry run.
+SUBMAKE := $(MAKE)
+
+# Starts a recipe of one line. It ends with a count and its time, or with V=1 shows its commands.
+THIS_RUN := $(shell date +%s%N)
+PROGRESS = mk/progress.sh $(BUILD)/progress $(THIS_RUN) $$began $@ $(SUBMAKE) $(MAKECMDGOALS)
+STEP = @mkdir -p $(@D); $(if $(V),set -x,began=$$(date +%s%N); trap '[ $$? != 0 ] || $(PROGRESS)' EXIT);
