@@ -1,6 +1,10 @@
 /* A library for plugin_host.c. Its builds differ only in NUMBER, so their kernels lie alike. */
 #include <cube/cube.h>
 
+#ifndef NUMBER
+#define NUMBER 1
+#endif
+
 #define CUBE_CONFIGS (0), (1)
 #include CUBE_GENERIC_BEGIN
 

@@ -30,7 +30,8 @@ static cube_status set_up(cube_client *client) {
     }
     TRY(cube__cuda_make_pool(device));
     TRY(CUDA(cudaHostAlloc, (void **)&device->mapped, sizeof *device->mapped, cudaHostAllocMapped));
-    *device->mapped = (mapped_page){.first_state.report = &device->mapped->report};
+    device->mapped->report = (cube__gpu_report){0};
+    device->mapped->first_state = (cube__gpu_state){.report = &device->mapped->report};
     TRY(CUDA(cudaMalloc, (void **)&device->state, sizeof *device->state));
     return CUDA(cudaMemcpyAsync, device->state, &device->mapped->first_state, sizeof *device->state,
                 cudaMemcpyHostToDevice, client->stream);
@@ -75,7 +76,6 @@ static cube_status tear_down(cube_client *client) {
         (void)cudaMemPoolDestroy(device->pool);
     (void)cudaFree(device->state);
     (void)cudaFreeHost(device->mapped);
-    (void)cudaFreeHost(device->staging);
     (void)cudaGetLastError();
     return CUBE_OK;
 }

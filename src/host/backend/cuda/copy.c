@@ -5,7 +5,7 @@
 
 #include "device.h"
 
-enum { STAGING_BYTES = 1 << 20, LARGEST_STAGED = STAGING_BYTES / 4, STAGING_ALIGNMENT = 64 };
+enum { LARGEST_STAGED = STAGING_BYTES / 4, STAGING_ALIGNMENT = 64 };
 
 static cube_status queue_copy(cudaStream_t stream, const transfer *piece) {
     char *to = piece->to_host ? piece->host : piece->device;
@@ -33,11 +33,9 @@ static cube_status drain(cuda_device *device, cudaStream_t stream) {
 
 static cube_status stage(cuda_device *device, cudaStream_t stream, transfer piece) {
     const size_t bytes = piece.width * piece.rows;
-    if (!device->staging)
-        TRY(CUDA(cudaHostAlloc, (void **)&device->staging, STAGING_BYTES, cudaHostAllocDefault));
     if (bytes > STAGING_BYTES - device->staged_bytes)
         TRY(drain(device, stream));
-    piece.host = memcpy(device->staging + device->staged_bytes, piece.host, bytes);
+    piece.host = memcpy(device->mapped->staging + device->staged_bytes, piece.host, bytes);
     device->staged_bytes += (bytes + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
     return queue_copy(stream, &piece);
 }

@@ -9,11 +9,14 @@
 #include "../../launch/plan.h"
 #include "driver.h"
 
+enum { STAGING_BYTES = 1 << 20 };
+
 /* In pinned memory, which the device can reach and a queued copy may read at any time. */
-typedef struct mapped_page {
+typedef struct mapped_block {
     cube__gpu_report report;
     cube__gpu_state first_state;
-} mapped_page;
+    char staging[STAGING_BYTES]; /* see copy.c */
+} mapped_block;
 
 typedef struct cuda_device {
     int ordinal;
@@ -21,8 +24,7 @@ typedef struct cuda_device {
     bool owns_stream;
     cudaMemPool_t pool; /* null on a GPU that has none */
     cube__gpu_state *state;
-    mapped_page *mapped;
-    char *staging; /* pinned, for small writes; made at the first */
+    mapped_block *mapped;
     size_t staged_bytes;
 } cuda_device;
 

@@ -38,7 +38,7 @@ static void on_signal(int number, siginfo_t *details, void *context) {
 }
 
 void cube__watch_divisions(void) {
-    const struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
+    const struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     struct sigaction now;
     if (sigaction(SIGFPE, NULL, &now) == 0 && now.sa_handler == SIG_DFL)
         (void)sigaction(SIGFPE, &ours, NULL);
