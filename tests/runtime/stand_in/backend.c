@@ -168,3 +168,40 @@ TEST(the_legacy_stream_stands_in_for_another_threads_own) {
     in_new_thread(end_loan, NULL);
     ck_assert_ptr_eq(stand_in.last_recorded, cudaStreamLegacy);
 }
+
+cube_kernel(idle, cube_out(u8, y)) {
+    cube_store(y, 0, 0);
+}
+
+static struct CUfunc_st function;
+
+static int find_as_cuda_13(void **handle) {
+    static struct CUkern_st kernel = {&function};
+    *handle = &kernel;
+    return cudaSuccess;
+}
+
+static int find_as_cuda_12_4(void **handle) {
+    *handle = &function;
+    return CUBE__FOUND_FUNCTION;
+}
+
+static int find_nothing(void **handle) {
+    (void)handle;
+    return cudaErrorNoKernelImageForDevice;
+}
+
+TEST(a_kernel_is_launched_whichever_runtime_finds_it) {
+    const cube_tensor y = zeros(CUBE_U8, cube_shape(1));
+    cube_kernel kernels[] = {*cube_kernel_ref(idle), *cube_kernel_ref(idle),
+                             *cube_kernel_ref(idle)};
+    kernels[0].find_gpu_code = find_as_cuda_13;
+    kernels[1].find_gpu_code = find_as_cuda_12_4;
+    kernels[2].find_gpu_code = find_nothing;
+    for (int i = 0; i < 2; i++) {
+        OK(cube_launch_ref(client, &kernels[i], ONE_CUBE(1), y));
+        ck_assert_int_eq(function.launches, i + 1);
+    }
+    FAILS(CUBE_ERROR_UNSUPPORTED, cube_launch_ref(client, &kernels[2], ONE_CUBE(1), y),
+          "not built");
+}

@@ -192,15 +192,44 @@ static CUresult get_streams_context(CUstream stream, CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
+static CUresult get_function(CUfunction *function, CUkernel kernel) {
+    *function = kernel->function;
+    return CUDA_SUCCESS;
+}
+
+static CUresult get_attribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+    return CUDA_SUCCESS;
+}
+
+static CUresult set_attribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                       void **extra) {
+    if (!current_context)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    function->launches++;
+    return (CUresult)use(config->hStream);
+}
+
 void *__wrap_dlopen(const char *name, int flags) {
     return strcmp(name, "libcuda.so.1") == 0 ? &stand_in : NULL;
 }
 
 void *__wrap_dlsym(void *library, const char *name) {
-    return strcmp(name, "cuCtxGetCurrent") == 0   ? (void *)get_context
-           : strcmp(name, "cuCtxSetCurrent") == 0 ? (void *)set_context
-           : strcmp(name, "cuStreamGetCtx") == 0  ? (void *)get_streams_context
-                                                  : (void *)abort;
+#define OFFER(function, ours) \
+    if (strcmp(name, #function) == 0) \
+    return (__typeof__(function) *){ours}
+    OFFER(cuCtxGetCurrent, get_context);
+    OFFER(cuCtxSetCurrent, set_context);
+    OFFER(cuStreamGetCtx, get_streams_context);
+    OFFER(cuKernelGetFunction, get_function);
+    OFFER(cuFuncGetAttribute, get_attribute);
+    OFFER(cuFuncSetAttribute, set_attribute);
+    OFFER(cuLaunchKernelEx, launch);
+    return (void *)abort;
 }
 
 // NOLINTEND(misc-unused-parameters, readability-inconsistent-declaration-parameter-name)

@@ -1,4 +1,4 @@
-/* A stand-in for CUDA, on host memory: two GPUs that run no kernels. It does only what CUDA's
+/* A stand-in for CUDA, on host memory: two GPUs that only count launches. It does only what CUDA's
  * manual promises, as late as it may. It shows which calls the backend makes, and nothing of CUDA.
  */
 #ifndef CUBE_TESTS_STAND_IN_RUNTIME_H
@@ -10,6 +10,14 @@
 struct CUctx_st {
     int device;
     bool made; /* which on a real GPU takes half a gigabyte */
+};
+
+/* A kernel's handle leads to its function, and is not one. */
+struct CUfunc_st {
+    int launches;
+};
+struct CUkern_st {
+    struct CUfunc_st *function;
 };
 
 typedef struct stand_in_state {

@@ -52,6 +52,10 @@ enum {
 /* The launch bound of a GPU kernel whose body was not built: anything but its cube_units. */
 #define CUBE__STUB_UNITS(units) ((units) == 3 ? 5 : 3)
 
+/* What find_gpu_code returns with a function of the current context. With a kernel's handle it
+ * returns 0, and anything else is CUDA's error. */
+enum { CUBE__FOUND_FUNCTION = -1 };
+
 /* The part of a descriptor that grows. A new field goes last, and zero must mean what kernels did
  * without it. If an older libcube must not ignore the field, it comes with a flag. */
 typedef struct cube__extension {
@@ -77,7 +81,7 @@ struct cube_kernel {
     uint32_t group; /* of a persistent kernel, else 0 */
     cube__entry *host[CUBE__SIMD_LEVELS];
     /* The program and a shared libcube each hold a CUDA runtime, and a kernel registers with the
-     * program's. So the program looks up the handle, which both runtimes accept. */
+     * program's. So the program looks up the handle, which the driver accepts. */
     int (*find_gpu_code)(void **handle);
     cube__extension extension; /* version 1 ends before it, so read it by cube__extension_of */
 };

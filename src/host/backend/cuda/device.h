@@ -84,6 +84,5 @@ cube_status cube__cuda_launch(cube_client *client, launch_plan *plan);
 /* module.c */
 cube_status cube__cuda_load(cube_client *client, cube_module *module);
 void cube__cuda_unload(cube_client *client, cube_module *module);
-cube_status cube__cuda_launch_cutile(cube_client *client, launch_plan *plan);
 
 #endif

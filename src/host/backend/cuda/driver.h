@@ -9,7 +9,8 @@
 // clang-format off
 #define EACH_DRIVER_FUNCTION(X) \
     X(cuGetErrorString) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuStreamGetCtx) \
-    X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuLibraryUnload) X(cuTensorMapEncodeTiled)
+    X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuLibraryUnload) X(cuKernelGetFunction) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernelEx) X(cuTensorMapEncodeTiled)
 // clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;

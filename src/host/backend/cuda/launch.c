@@ -1,38 +1,60 @@
-/* Loading and launching kernels on the GPU. */
+/* Loading and launching kernels on the GPU. It goes through the driver, since the runtime of
+ * CUDA 12.4 takes no handle from another runtime. */
 #include <string.h>
 
 #include "../../module/module.h"
 #include "device.h"
 
-static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_kernel *loaded) {
-    const uint32_t units = kernel->units[0] * kernel->units[1] * kernel->units[2];
-    struct cudaFuncAttributes attributes;
-    cudaError_t error = cudaSuccess;
+/* The runtime's errors have the driver's numbers. */
+static CUresult find_function(const cube_kernel *kernel, CUfunction *function) {
     void *handle = NULL;
+    int found = cudaSuccess;
     if (kernel->flags & CUBE__LOADED)
         handle = cube__entry_of(kernel)->handle;
     else
-        error = (cudaError_t)kernel->find_gpu_code(&handle);
-    if (error == cudaSuccess)
-        error = cudaFuncGetAttributes(&attributes, handle);
-    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
-        (error == cudaSuccess && kernel->needs &&
-         attributes.maxThreadsPerBlock == CUBE__STUB_UNITS(units))) {
-        (void)cudaGetLastError();
-        const bool hopper = kernel->needs & CUBE_FEATURE_SM90A;
-        return FAIL(CUBE_ERROR_UNSUPPORTED, "it was not built for %s (%s); give nvcc %s%s",
-                    client->info.device, client->info.name,
-                    hopper ? "-gencode arch=compute_90a,code=" : "-arch=",
-                    hopper ? "sm_90a" : client->info.isa);
+        found = kernel->find_gpu_code(&handle);
+    if (found == cudaSuccess)
+        return cube__driver.cuKernelGetFunction(function, handle);
+    if (found == CUBE__FOUND_FUNCTION) {
+        *function = handle;
+        return CUDA_SUCCESS;
     }
-    if (error != cudaSuccess)
-        return cube__cuda_status(error, "loading it");
-    loaded->max_units = (uint32_t)attributes.maxThreadsPerBlock;
-    loaded->static_shared = attributes.sharedSizeBytes;
-    loaded->starts_early = kernel->flags & CUBE__DEPENDENT && attributes.ptxVersion >= 90;
-    TRY(CUDA(cudaFuncSetAttribute, handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
-             (int)(client->info.max_shared_bytes - attributes.sharedSizeBytes)));
-    loaded->handle = handle;
+    (void)cube__cuda_ignore((cudaError_t)found);
+    return (CUresult)found;
+}
+
+static cube_status refuse_device(const cube_client *client, const cube_kernel *kernel) {
+    const bool hopper = kernel->needs & CUBE_FEATURE_SM90A;
+    return FAIL(CUBE_ERROR_UNSUPPORTED, "it was not built for %s (%s); give nvcc %s%s",
+                client->info.device, client->info.name,
+                hopper ? "-gencode arch=compute_90a,code=" : "-arch=",
+                hopper ? "sm_90a" : client->info.isa);
+}
+
+static int most_dynamic_bytes(const cube_client *client, const loaded_kernel *loaded) {
+    return (int)(client->info.max_shared_bytes - loaded->static_shared);
+}
+
+static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_kernel *loaded) {
+    const uint32_t units = kernel->units[0] * kernel->units[1] * kernel->units[2];
+    CUfunction function = NULL;
+    int max_units, static_shared, ptx_version;
+    const CUresult error = find_function(kernel, &function);
+    if (error == CUDA_ERROR_NO_BINARY_FOR_GPU || error == CUDA_ERROR_NOT_FOUND ||
+        error == (CUresult)cudaErrorInvalidDeviceFunction)
+        return refuse_device(client, kernel);
+    TRY(cube__driver_status(error, "loading it"));
+    TRY(DRIVER(cuFuncGetAttribute, &max_units, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
+    TRY(DRIVER(cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+    TRY(DRIVER(cuFuncGetAttribute, &ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
+    if (kernel->needs && max_units == CUBE__STUB_UNITS(units))
+        return refuse_device(client, kernel);
+    loaded->max_units = (uint32_t)max_units;
+    loaded->static_shared = (size_t)static_shared;
+    loaded->starts_early = kernel->flags & CUBE__DEPENDENT && ptx_version >= 90;
+    TRY(DRIVER(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               most_dynamic_bytes(client, loaded)));
+    loaded->handle = function;
     return CUBE_OK;
 }
 
@@ -47,50 +69,65 @@ cube_status cube__cuda_accept(cube_client *client, const cube_kernel *kernel) {
 
 /* A library that was opened again may lie where it did, and even get the same handles. But its
  * kernels have lost the limit on shared memory that loading them raised. */
-static cudaError_t find_again(const cube_client *client, const known_kernel *known, bool *same) {
-    const cube_kernel *kernel = known->link.key;
-    struct cudaFuncAttributes attributes;
-    void *handle = NULL;
-    cudaError_t error = (cudaError_t)kernel->find_gpu_code(&handle);
-    if (error != cudaSuccess || handle != known->loaded.handle)
-        return error;
-    error = cudaFuncGetAttributes(&attributes, handle);
-    *same = error == cudaSuccess && (size_t)attributes.maxDynamicSharedSizeBytes ==
-                                        client->info.max_shared_bytes - attributes.sharedSizeBytes;
-    return error;
+static bool is_still_loaded(const cube_client *client, const known_kernel *known) {
+    CUfunction function = NULL;
+    int limit;
+    return find_function(known->link.key, &function) == CUDA_SUCCESS &&
+           function == known->loaded.handle &&
+           cube__driver.cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           function) == CUDA_SUCCESS &&
+           limit == most_dynamic_bytes(client, &known->loaded);
 }
 
 bool cube__cuda_has_code(cube_client *client, const known_kernel *known) {
-    bool same = false;
-    QUIETLY_ON_DEVICE(client, find_again(client, known, &same));
-    return same;
+    bool has = false;
+    (void)ON_DEVICE(client, (has = is_still_loaded(client, known), CUBE_OK));
+    return has;
+}
+
+static CUlaunchConfig configure(const cube_client *client, const launch_plan *plan,
+                                const uint32_t *units) {
+    return (CUlaunchConfig){.gridDimX = plan->cubes[0],
+                            .gridDimY = plan->cubes[1],
+                            .gridDimZ = plan->cubes[2],
+                            .blockDimX = units[0],
+                            .blockDimY = units[1],
+                            .blockDimZ = units[2],
+                            .sharedMemBytes = (unsigned)plan->shared_bytes,
+                            .hStream = cube__cuda_stream(client)};
 }
 
 static cube_status start(cube_client *client, const loaded_kernel *loaded, launch_plan *plan) {
     const uint32_t *cluster = plan->kernel->cluster;
-    cudaLaunchAttribute attributes[2];
-    cudaLaunchConfig_t config = {.gridDim = {plan->cubes[0], plan->cubes[1], plan->cubes[2]},
-                                 .blockDim = {plan->units[0], plan->units[1], plan->units[2]},
-                                 .dynamicSmemBytes = plan->shared_bytes,
-                                 .stream = cube__cuda_stream(client),
-                                 .attrs = attributes};
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig config = configure(client, plan, plan->units);
     void *arguments = plan->arguments;
+    config.attrs = attributes;
     if (cube__cluster_size(plan->kernel) > 1)
         attributes[config.numAttrs++] =
-            (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
-                                  .val.clusterDim = {cluster[0], cluster[1], cluster[2]}};
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {cluster[0], cluster[1], cluster[2]}};
     if (loaded->starts_early)
         attributes[config.numAttrs++] =
-            (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                  .val.programmaticStreamSerializationAllowed = 1};
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
     TRY(cube__cuda_encode_maps(plan));
-    return CUDA(cudaLaunchKernelExC, &config, loaded->handle, &arguments);
+    return DRIVER(cuLaunchKernelEx, &config, loaded->handle, &arguments, NULL);
+}
+
+/* The driver launches a module's handle as it is. */
+static cube_status start_cutile(cube_client *client, launch_plan *plan) {
+    const CUlaunchConfig config = configure(client, plan, (uint32_t[]){1, 1, 1});
+    void *slots[CUBE__MAX_ARGUMENT_BYTES / sizeof(uint64_t)];
+    for (size_t i = 0; i < plan->slot_count; i++)
+        slots[i] = plan->arguments + i * sizeof(uint64_t);
+    return DRIVER(cuLaunchKernelEx, &config, cube__entry_of(plan->kernel)->handle, slots, NULL);
 }
 
 cube_status cube__cuda_launch(cube_client *client, launch_plan *plan) {
     const cuda_device *device = client->device;
     if (cube__is_cutile(plan->kernel))
-        return cube__cuda_launch_cutile(client, plan);
+        return ON_DEVICE(client, start_cutile(client, plan));
     const known_kernel *known = cube__table_find(&client->kernels, plan->kernel);
     const loaded_kernel *loaded = &known->loaded;
     const uint32_t units = plan->units[0] * plan->units[1] * plan->units[2];

@@ -37,12 +37,3 @@ void cube__cuda_unload(cube_client *client, cube_module *module) {
     (void)client;
     (void)cube__driver.cuLibraryUnload(module->library);
 }
-
-cube_status cube__cuda_launch_cutile(cube_client *client, launch_plan *plan) {
-    const dim3 blocks = {plan->cubes[0], plan->cubes[1], plan->cubes[2]}, one = {1, 1, 1};
-    void *slots[CUBE__MAX_ARGUMENT_BYTES / sizeof(uint64_t)];
-    for (size_t i = 0; i < plan->slot_count; i++)
-        slots[i] = plan->arguments + i * sizeof(uint64_t);
-    return ON_DEVICE(client, CUDA(cudaLaunchKernel, cube__entry_of(plan->kernel)->handle, blocks,
-                                  one, slots, 0, cube__cuda_stream(client)));
-}

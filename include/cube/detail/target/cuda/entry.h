@@ -24,6 +24,17 @@ CUBE__INLINE void cube__assume_units(uint32_t x, uint32_t y, uint32_t z) {
 #define CUBE__GPU_BODY(id)
 #endif
 
+/* The driver refuses what cudaGetKernel gives in CUDA 12.4. 12.8 brought libraries to the runtime.
+ */
+static inline int cube__find_gpu_code(void **handle, const void *entry) {
+#if CUDART_VERSION >= 12080
+    return cudaGetKernel((cudaKernel_t *)handle, entry);
+#else
+    const cudaError_t error = cudaGetFuncBySymbol((cudaFunction_t *)handle, entry);
+    return error == cudaSuccess ? (int)CUBE__FOUND_FUNCTION : (int)error;
+#endif
+}
+
 /* Where the body is not built, an odd launch bound tells the host so. A bound of 0 is none. */
 #define CUBE__GPU_ENTRY(name, id) \
     static __global__ void __launch_bounds__( \
@@ -32,7 +43,7 @@ CUBE__INLINE void cube__assume_units(uint32_t x, uint32_t y, uint32_t z) {
         CUBE__GPU_BODY(id) \
     } \
     static int id##_find(void **handle) { \
-        return cudaGetKernel((cudaKernel_t *)handle, (const void *)CUBE__READABLE(gpu_, name)); \
+        return cube__find_gpu_code(handle, (const void *)CUBE__READABLE(gpu_, name)); \
     }
 #define CUBE__GPU_FINDER(id) id##_find
 
