@@ -11,13 +11,14 @@
 # make test-programs   installing, the examples and the cube command
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
+# make test-stand-in   the CUDA backend against a stand-in; see mk/stand_in.mk
 # make test-slow       the runtime tests that need gigabytes or minutes
 
 NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 
 # The longest come first, so that no core is idle at the end.
 TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
-TEST_STEPS += test-signature test-comm test-threads test-fast-math test-architectures test-comm-example
+TEST_STEPS += test-signature test-comm test-stand-in test-threads test-fast-math test-architectures test-comm-example
 
 # $(call run_step,command) is a step's recipe. Under `make test` it keeps a log, and never fails.
 LOGS := $(BUILD)/tests/logs

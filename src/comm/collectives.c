@@ -1,6 +1,7 @@
 /* The four collectives: their checks, and the choice of engine. */
 #include <string.h>
 
+#include "../host/core/float_mode.h"
 #include "comm.h"
 
 static const char *const names[] = {[ALL_REDUCE] = "cube_comm_all_reduce",
@@ -132,6 +133,7 @@ static bool needs_copy(const cube_comm *comm, const request *call) {
 static cube_status make_ready(cube_comm *comm, request *call, const cube_tensor *x, char **copy) {
     if (!comm->nccl)
         return cube_wait(comm->client);
+    TRY(cube__comm_check_nccl(comm));
     if (!needs_copy(comm, call))
         return CUBE_OK;
     const size_t bytes = cube_elements(*x) * sizeof(int16_t);
@@ -172,7 +174,7 @@ static cube_status perform(cube_comm *comm, request call, const cube_tensor *out
         status = cube__comm_agree(comm, words, status);
     }
     if (status == CUBE_OK)
-        status = run(comm, &call, out);
+        status = IN_DEFAULT_FLOAT_MODE(run(comm, &call, out));
     free(copy);
     return status == CUBE_OK ? CUBE_OK : cube_fail(status, "%s: %s", name, cube_last_error());
 }

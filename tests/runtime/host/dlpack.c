@@ -1,5 +1,23 @@
 /* DLPack, with whichever version of its header is installed. */
 #if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+
+/* An older header gets what 1.0 added, which has no typedef. */
+#ifndef DLPACK_MAJOR_VERSION
+#define DLPACK_MAJOR_VERSION 1
+#define DLPACK_MINOR_VERSION 0
+#define DLPACK_FLAG_BITMASK_READ_ONLY 1UL
+struct DLManagedTensorVersioned {
+    struct {
+        uint32_t major, minor;
+    } version;
+    void *manager_ctx;
+    void (*deleter)(struct DLManagedTensorVersioned *self);
+    uint64_t flags;
+    DLTensor dl_tensor;
+};
+#endif
+
 #include <cube/dlpack.h>
 #endif
 
@@ -71,12 +89,29 @@ TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
     FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &exported, made, NULL),
           "cube_to_dlpack: ", "stale");
 }
+
+TEST(a_negative_stride_that_reaches_no_element_is_taken) {
+    DLManagedTensor *exported;
+    cube_tensor made;
+    OK(cube_to_dlpack(client, &exported, counting(CUBE_I32, cube_shape(3), 0), NULL));
+    DLTensor flipped = exported->dl_tensor;
+    flipped.ndim = 3;
+    flipped.shape = (int64_t[]){1, 3, 1};
+    flipped.strides = (int64_t[]){-3, 1, INT64_MIN};
+    OK(cube_wrap_dlpack(client, &made, &flipped));
+    ck_assert(cube_is_contiguous(made));
+    OK(ADD(client, made, TENSOR(CUBE_I32, 10, 10, 10)));
+    EXPECT(made, 10, 11, 12);
+    flipped.shape = (int64_t[]){2, 0, 1};
+    OK(cube_wrap_dlpack(client, &made, &flipped));
+    exported->deleter(exported);
+}
 #endif
 
 TEST(a_versioned_tensor_keeps_its_read_only_flag) {
 #ifdef DLPACK_MAJOR_VERSION
     const cube_tensor x = cube_read_only(TENSOR(CUBE_I32, 1, 2));
-    DLManagedTensorVersioned *managed;
+    struct DLManagedTensorVersioned *managed;
     DLManagedTensor *plain;
     cube_tensor back;
     FAILS(CUBE_ERROR_INVALID, cube_to_dlpack(client, &plain, x, NULL), "read-only");
@@ -89,6 +124,6 @@ TEST(a_versioned_tensor_keeps_its_read_only_flag) {
     ck_assert(cube_is_read_only(back));
     EXPECT(back, 1, 2);
 #else
-    SKIP_UNLESS(false, "there is no dlpack.h of version 1");
+    SKIP_UNLESS(false, "there is no dlpack.h");
 #endif
 }
