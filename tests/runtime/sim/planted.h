@@ -7,6 +7,8 @@
 
 #include "../harness/harness.h"
 
+#define ONLY_SIMULATED SKIP_UNLESS(device.backend == CUBE_BACKEND_SIM, "it tests the simulator")
+
 enum { PLANTED_LENGTH = 256, PLANTED_SEEDS = 4 };
 
 /* x counts from 0, y and flags are zeros, and nothing has written `fresh`. The twin leaves y with

@@ -1,15 +1,5 @@
 /* The simulator itself: its reports, its schedule, and what it counts as written. */
-#include "../harness/harness.h"
-
-#define ONLY_SIMULATED SKIP_UNLESS(device.backend == CUBE_BACKEND_SIM, "it tests the simulator")
-
-static void reopen(u64 seed) {
-    cube_client_desc desc;
-    memset(&desc, 0, sizeof desc);
-    desc.seed = seed;
-    OK(cube_close(client));
-    OK(cube_open_with(&client, &desc));
-}
+#include "planted.h"
 
 enum { RACE_LINE = __LINE__ + 3 };
 cube_kernel(corner_race, cube_out(i16, grid, 2)) {
@@ -37,7 +27,7 @@ cube_kernel(draw_tickets, cube_out(i32, next), cube_out(i32, tickets)) {
 }
 
 static const number *tickets_with(u64 seed) {
-    reopen(seed);
+    use_seed(seed);
     const cube_tensor tickets = zeros(CUBE_I32, cube_shape(6 * 64));
     OK(cube_launch(client, draw_tickets, cube_grid(cube_xyz(6), cube_xyz(64)),
                    zeros(CUBE_I32, cube_shape(1)), tickets));

@@ -32,18 +32,6 @@ typedef struct visit {
     uint32_t plane; /* the unit's, or one of its engines */
 } visit;
 
-/* The lanes of a record whose access is not ordered before the unit's next one. */
-static inline uint32_t unordered(const sim_unit *unit, const record *earlier) {
-    const sim_cube *cube = unit->cube;
-    const uint32_t first_plane = unit->plane - unit->place.unit / 32;
-    uint32_t lanes = earlier->lanes;
-    if (earlier->time < cube->synced_at && earlier->plane - first_plane < unit->sim->plane_count)
-        return 0;
-    if (earlier->plane == unit->plane)
-        lanes &= earlier->time < cube->planes[unit->place.unit / 32].synced_at ? 0 : ~unit->lane;
-    return lanes && unit->sim->released_at ? cube__sim_unknown(unit, earlier, lanes) : lanes;
-}
-
 static cube_access public_kind(uint32_t plane, int kind) {
     if (!IS_ENGINE(plane))
         return public_kinds[kind];
@@ -79,7 +67,7 @@ static void find_races(const visit *at, const cell *history, const char *address
     for (uint32_t kinds = rivals[at->kind]; kinds; kinds &= kinds - 1) {
         const int kind = __builtin_ctz(kinds);
         for (uint32_t each = history->lists[kind]; each; each = records[each].next) {
-            const uint32_t lanes = unordered(at->unit, &records[each]);
+            const uint32_t lanes = cube__sim_unordered(at->unit, &records[each], true);
             if (lanes)
                 report(*at, CUBE_FAULT_RACE, address, kind, &records[each], lanes);
         }
@@ -117,11 +105,11 @@ static bool is_final(const simulator *sim, const record *earlier) {
            earlier->time >= sim->released_at;
 }
 
-/* A record that is ordered before this access is dropped: what races with it races with this. */
+/* A record that is plainly ordered before this access goes: what races with it races with this. */
 static void remember(const visit *at, uint32_t *list) {
     simulator *sim = at->unit->sim;
     shadow *memory = &sim->shadow;
-    while (*list && !unordered(at->unit, &memory->records[*list]))
+    while (*list && !cube__sim_unordered(at->unit, &memory->records[*list], false))
         *list = cube__shadow_pop(memory, *list);
     const uint32_t plane = at->plane;
     if (*list) {

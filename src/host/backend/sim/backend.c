@@ -104,6 +104,11 @@ static cube_status sim_launch(cube_client *client, launch_plan *plan) {
     return CUBE_OK;
 }
 
+uint64_t cube__sim_steps(cube_client *client) {
+    const simulator *sim = client->device;
+    return sim->steps + sim->blocks.steps;
+}
+
 const backend cube__sim_backend = {
     .open = sim_open,
     .close = sim_close,

@@ -23,25 +23,44 @@ static uint32_t advance(sim_unit *unit) {
     return ++unit->sim->now;
 }
 
-uint32_t cube__sim_unknown_to(const simulator *sim, const sim_clock *known, const record *earlier,
-                              uint32_t lanes) {
-    for (uint32_t left = known ? lanes : 0; left; left &= left - 1) {
+static uint32_t unknown_to_tree(const simulator *sim, const sim_clock *tree, const record *earlier,
+                                uint32_t lanes) {
+    for (uint32_t left = lanes; left; left &= left - 1) {
         const uint32_t lane = (uint32_t)__builtin_ctz(left);
-        if (cube__clock_time(known, agent(earlier->plane, lane)) > earlier->time)
+        if (cube__clock_time(tree, agent(earlier->plane, lane)) > earlier->time)
             lanes &= ~(1U << lane);
         else if (left == lanes &&
-                 (cube__clock_time(known, cube_agent(sim, earlier->plane)) > earlier->time ||
-                  cube__clock_time(known, agent(earlier->plane, WHOLE_PLANE)) > earlier->time))
+                 (cube__clock_time(tree, cube_agent(sim, earlier->plane)) > earlier->time ||
+                  cube__clock_time(tree, agent(earlier->plane, WHOLE_PLANE)) > earlier->time))
             return 0;
     }
     return lanes;
 }
 
-uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t lanes) {
-    const simulator *sim = unit->sim;
-    lanes = cube__sim_unknown_to(sim, unit->known, earlier, lanes);
-    lanes = cube__sim_unknown_to(sim, plane_of(unit)->known, earlier, lanes);
-    return cube__sim_unknown_to(sim, unit->cube->known, earlier, lanes);
+static uint32_t unknown_to_all(simulator *sim, sim_clock *const *clocks, size_t count,
+                               const record *earlier, uint32_t lanes, bool thorough) {
+    clock_pool *pool = &sim->shadow.clocks;
+    cube__clock_search(pool, clocks, count, earlier->time, thorough);
+    for (const sim_clock *tree; lanes && (tree = cube__clock_next_tree(pool));)
+        lanes = unknown_to_tree(sim, tree, earlier, lanes);
+    return lanes;
+}
+
+uint32_t cube__sim_unknown_to(simulator *sim, sim_clock *known, const record *earlier,
+                              uint32_t lanes) {
+    return unknown_to_all(sim, &known, 1, earlier, lanes, true);
+}
+
+uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t lanes,
+                           bool thorough) {
+    sim_clock *const clocks[] = {unit->known, plane_of(unit)->known, unit->cube->known};
+    if (!clocks[0] && !clocks[1] && !clocks[2])
+        return lanes;
+    lanes =
+        unknown_to_all(unit->sim, clocks, sizeof clocks / sizeof *clocks, earlier, lanes, thorough);
+    if (unit->sim->shadow.clocks.exhausted)
+        cube__sim_give_up(unit);
+    return lanes;
 }
 
 uint32_t cube__sim_tick(sim_unit *unit) {

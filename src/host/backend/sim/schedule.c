@@ -21,13 +21,13 @@ static uint32_t random_below(simulator *sim, uint32_t limit) {
 }
 
 /* The unit that is running may not be the one that the fault names. */
-void cube__sim_stop(sim_unit *unit) {
+void cube__sim_stop(const sim_unit *unit) {
     unit->sim->stopped = true;
     cube__fiber_switch(&unit->sim->running->stack->context, &unit->sim->thread);
     __builtin_unreachable();
 }
 
-void cube__sim_give_up(sim_unit *unit) {
+void cube__sim_give_up(const sim_unit *unit) {
     unit->sim->exhausted = true;
     cube__sim_stop(unit);
 }
@@ -282,6 +282,7 @@ void cube__sim_run(simulator *sim) {
     sim->exhausted = sim->exhausted || sim->shadow.clocks.exhausted;
     if (sim->stopped)
         reclaim_stacks(sim);
+    sim->steps += sim->shadow.clocks.steps;
     cube__shadow_reset(&sim->shadow);
 }
 
@@ -294,6 +295,5 @@ void cube__sim_destroy(simulator *sim) {
         cube__fiber_destroy(&stack->context);
         free(stack);
     }
-    free(sim->blocks.blocks);
     free(sim);
 }

@@ -139,6 +139,7 @@ typedef struct sim_cube {
 typedef struct simulator {
     block_table blocks;
     uint64_t seed, random;
+    uint64_t steps;                 /* see cube__sim_steps */
     sim_cube *cubes[MOST_RESIDENT]; /* the resident ones, oldest first, and then spare ones */
     sim_stack *stacks, *idle_stack;
     fiber thread;
@@ -184,6 +185,9 @@ static inline record cube__sim_now(const sim_unit *unit, uint32_t plane) {
     return (record){.time = unit->sim->now, .plane = plane, .lanes = unit->lane};
 }
 
+/* backend.c. For tests of how the cost grows: the steps so far in clocks and in maps of memory. */
+uint64_t cube__sim_steps(cube_client *client);
+
 /* schedule.c. Runs the launch in sim->plan, and leaves its outcome in `fault` and `exhausted`. */
 void cube__sim_run(simulator *sim);
 void cube__sim_destroy(simulator *sim);
@@ -192,17 +196,31 @@ void cube__sim_yield(sim_unit *unit);
 /* The unit has used up its turn. If it may be spinning, this may be the time to report deadlock. */
 void cube__sim_end_turn(sim_unit *unit, cube__site site, bool spinning);
 /* These end the launch. The second is for when the simulator's own memory runs out. */
-_Noreturn void cube__sim_stop(sim_unit *unit);
-_Noreturn void cube__sim_give_up(sim_unit *unit);
+_Noreturn void cube__sim_stop(const sim_unit *unit);
+_Noreturn void cube__sim_give_up(const sim_unit *unit);
 
 /* barrier.c. Takes a unit that has returned out of its plane and cube. */
 void cube__sim_retire(sim_unit *unit);
 
 /* happens_before.c. Of these lanes of a record, those that the unit's clocks do not order before
- * it. */
-uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t lanes);
-uint32_t cube__sim_unknown_to(const simulator *sim, const sim_clock *known, const record *earlier,
+ * it. Unless thorough, it may give more. */
+uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t lanes,
+                           bool thorough);
+uint32_t cube__sim_unknown_to(simulator *sim, sim_clock *known, const record *earlier,
                               uint32_t lanes);
+/* The lanes of a record whose access is not ordered before the unit's next one. */
+static inline uint32_t cube__sim_unordered(const sim_unit *unit, const record *earlier,
+                                           bool thorough) {
+    const sim_cube *cube = unit->cube;
+    const uint32_t first_plane = unit->plane - unit->place.unit / 32;
+    uint32_t lanes = earlier->lanes;
+    if (earlier->time < cube->synced_at && earlier->plane - first_plane < unit->sim->plane_count)
+        return 0;
+    if (earlier->plane == unit->plane)
+        lanes &= earlier->time < cube->planes[unit->place.unit / 32].synced_at ? 0 : ~unit->lane;
+    return lanes && unit->sim->released_at ? cube__sim_unknown(unit, earlier, lanes, thorough)
+                                           : lanes;
+}
 /* Adds to a clock all that is ordered before the unit's next step. */
 void cube__sim_publish(sim_unit *unit, sim_clock **to);
 /* One of the unit's engines; a new time; and adding to a clock all that an engine did before one.
