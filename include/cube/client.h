@@ -20,7 +20,8 @@ typedef struct cube_client_desc {
     const char *device; /* as for cube_open */
     void *stream;       /* the caller's cudaStream_t; cudaStreamLegacy names the default stream */
     size_t memory_cap;  /* the most bytes that the client's tensors may hold at once */
-    uint32_t threads;   /* CPU threads; by default $CUBE_THREADS, else one for each core */
+    uint32_t threads;   /* CPU threads; by default $CUBE_THREADS, else one for each core. In the
+                           simulator, its processors, from 4 to 132. */
     uint32_t reserved32;
     uint64_t seed; /* varies the simulator's schedule; by default $CUBE_SEED, else none */
     uint64_t reserved[11];

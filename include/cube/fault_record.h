@@ -23,7 +23,11 @@ typedef enum cube_fault_kind {
     CUBE_FAULT_PLANE = 14,         /* `other` misses a plane operation */
     CUBE_FAULT_UNFENCED = 15,      /* the store in `other` lacks a cube_fence_async */
     CUBE_FAULT_UNFINISHED = 16,    /* a cube may end before this access to its shared memory */
-    CUBE_FAULT_EARLY = 17          /* an access before cube_wait_for_earlier */
+    CUBE_FAULT_EARLY = 17,         /* an access before cube_wait_for_earlier */
+    CUBE_FAULT_UNSTARTED = 18,     /* a cube may start after this access to its shared memory */
+    /* In these, a place that is no line of a kernel has line 0, and its work's name as its file. */
+    CUBE_FAULT_UNORDERED = 19, /* `other` is the work of another client */
+    CUBE_FAULT_PINNED = 20     /* the host changed byte `index` of `extent` during a copy */
 } cube_fault_kind;
 
 typedef enum cube_access {

@@ -13,9 +13,9 @@
 
 /* Orders this unit's accesses for the whole device. A fence before an atomic write releases, and
  * one after an atomic read acquires. */
-#define cube_fence() cube__fence(CUBE__HERE, CUBE_ACQ_REL, false)
-#define cube_fence_acquire() cube__fence(CUBE__HERE, CUBE_ACQUIRE, false)
-#define cube_fence_release() cube__fence(CUBE__HERE, CUBE_RELEASE, false)
+#define cube_fence() CUBE__FENCE(CUBE_ACQ_REL)
+#define cube_fence_acquire() CUBE__FENCE(CUBE_ACQUIRE)
+#define cube_fence_release() CUBE__FENCE(CUBE_RELEASE)
 
 /* In a cube_dependent kernel: waits until the launch before has ended. */
 #define cube_wait_for_earlier() cube__wait_for_earlier()

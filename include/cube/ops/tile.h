@@ -74,8 +74,9 @@
 #define cube_tile_scatter(view, indices, tile) \
     do { \
         cube__tile_barrier(CUBE__HERE); \
-        CUBE__PAIR_UP(tile, indices, cube__where, \
-                      cube_store(view, cube__where, (tile).cube__lanes[cube__held])); \
+        CUBE__PAIR_UP(tile, indices, cube__where, CUBE__NOTE_IN_ELEMENT(cube__per_element); \
+                      cube_store(view, cube__where, (tile).cube__lanes[cube__held]); \
+                      CUBE__NOTE_IN_ELEMENT(false)); \
         cube__tile_barrier(CUBE__HERE); \
     } while (0)
 

@@ -39,6 +39,8 @@ typedef struct backend {
     void (*collect_fault)(cube_client *client);
     /* Orders two clients of this backend without waiting. May be null. */
     cube_status (*after)(cube_client *client, cube_client *other);
+    /* Hears that the caller has the client's stream, with or without the lock. May be null. */
+    void (*expose)(cube_client *client);
     /* Gives a module's code to the device, and takes it back. Null where none can run. */
     cube_status (*load)(cube_client *client, cube_module *module);
     void (*unload)(cube_client *client, cube_module *module);

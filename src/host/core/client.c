@@ -114,5 +114,7 @@ cube_status cube_info(cube_client *client, cube_device_info *info) {
 }
 
 void *cube_stream(cube_client *client) {
+    if (client && client->backend->expose)
+        client->backend->expose(client);
     return client ? client->stream : NULL;
 }

@@ -38,6 +38,9 @@ static text other_text(const cube_fault *fault) {
     else if (fault->kind == CUBE_FAULT_UNFENCED)
         cube__append(&end, "; no cube_fence_async follows the %s at %s:%u in %s",
                      access_text(other), other->file, other->line, unit_text(other).chars);
+    else if (fault->kind == CUBE_FAULT_UNORDERED)
+        cube__append(&end, "; no cube_after or wait orders it with %s, on another client",
+                     other->file);
     else if (fault->kind != CUBE_FAULT_BARRIER && fault->kind != CUBE_FAULT_PLANE)
         return end;
     else if (other->line == 0)
@@ -96,11 +99,14 @@ static text cause_text(const cube_fault *fault) {
         if (view[0])
             cube__append(&cause, ", this one for '%s'", view);
         if (extent)
-            cube__append(&cause, " (only %llu cubes run at once, and more have yet to start)",
+            cube__append(&cause,
+                         " (only %llu cubes run at once for certain, so in a larger grid none may "
+                         "wait for a later one)",
                          extent);
         break;
     case CUBE_FAULT_RACE:
     case CUBE_FAULT_UNFENCED:
+    case CUBE_FAULT_UNORDERED:
         cube__append(&cause, "a race on '%s' at offset %lld: the %s here", view, index,
                      access_text(&fault->at));
         break;
@@ -116,11 +122,23 @@ static text cause_text(const cube_fault *fault) {
     case CUBE_FAULT_UNFINISHED:
         cube__append(&cause, "a race on '%s': its cube may end before this is done", view);
         break;
+    case CUBE_FAULT_UNSTARTED:
+        cube__append(&cause,
+                     "a race on '%s': its cube may not have started, since no cube_cluster_sync "
+                     "comes before this",
+                     view);
+        break;
     case CUBE_FAULT_EARLY:
         cube__append(&cause,
                      "a race on '%s' with the launch before: this comes before "
                      "cube_wait_for_earlier",
                      view);
+        break;
+    case CUBE_FAULT_PINNED:
+        cube__append(&cause,
+                     "a race on pinned memory: the host changed byte %lld of its %llu before a "
+                     "wait for the copy",
+                     index, extent);
         break;
     case CUBE_FAULT_NONE:
         break;
@@ -130,6 +148,10 @@ static text cause_text(const cube_fault *fault) {
 
 cube_status cube__report(const cube_fault *fault) {
     last_fault = *fault;
+    if (fault->kind == CUBE_FAULT_PINNED)
+        return FAIL(CUBE_ERROR_FAULT, "%s: %s", fault->at.file, cause_text(fault).chars);
+    if (fault->kind == CUBE_FAULT_UNORDERED && fault->at.line == 0)
+        return FAIL(CUBE_ERROR_FAULT, "%s: a race%s", fault->at.file, other_text(fault).chars);
     return FAIL(CUBE_ERROR_FAULT, "kernel %s, %s:%u: %s, in %s%s", fault->kernel, fault->at.file,
                 fault->at.line, cause_text(fault).chars, unit_text(&fault->at).chars,
                 other_text(fault).chars);

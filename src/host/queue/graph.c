@@ -146,7 +146,7 @@ static cube_status run_step(cube_client *client, const step *each) {
     if (each->kind == LAUNCH)
         return client->backend->launch(client, &plan);
     if (each->kind == COPY)
-        return client->backend->copy(client, &piece);
+        return client->backend->queue->copy(client, &piece);
     for (size_t done = 0; done < piece.width; done += sizeof zeros) {
         const size_t width = piece.width - done < sizeof zeros ? piece.width - done : sizeof zeros;
         TRY(client->backend->copy(client,

@@ -60,13 +60,13 @@ static void expect_marked(const cube_fault_place *place) {
 }
 
 static const char *word_for(cube_fault_kind kind) {
-    return kind == CUBE_FAULT_RACE || kind == CUBE_FAULT_UNFINISHED ? "race"
-           : kind == CUBE_FAULT_UNINITIALISED                       ? "uninitialised"
-           : kind == CUBE_FAULT_BARRIER                             ? "barrier"
-           : kind == CUBE_FAULT_PLANE                               ? "plane"
-           : kind == CUBE_FAULT_DEADLOCK                            ? "deadlock"
-           : kind == CUBE_FAULT_MISALIGNED                          ? "misaligned"
-                                                                    : "out of bounds";
+    return kind == CUBE_FAULT_RACE || kind >= CUBE_FAULT_UNFENCED ? "race"
+           : kind == CUBE_FAULT_UNINITIALISED                     ? "uninitialised"
+           : kind == CUBE_FAULT_BARRIER                           ? "barrier"
+           : kind == CUBE_FAULT_PLANE                             ? "plane"
+           : kind == CUBE_FAULT_DEADLOCK                          ? "deadlock"
+           : kind == CUBE_FAULT_MISALIGNED                        ? "misaligned"
+                                                                  : "out of bounds";
 }
 
 static void expect_blamed(cube_fault_kind kind) {

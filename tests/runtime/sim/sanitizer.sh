@@ -22,4 +22,5 @@ try_bug() {
 export -f try_bug
 
 # shellcheck disable=SC2016 # the inner shell expands it
-sed -n 's/^PLANTED(\([a-z_]*\),.*/\1/p' tests/runtime/sim/*.cu | xargs -P 8 -n 1 bash -c 'try_bug "$0"'
+sed -n 's/^PLANTED(\([a-z_]*\),.*/\1/p' tests/runtime/sim/{barriers,*_races,orders,reads}.cu |
+    xargs -P 8 -n 1 bash -c 'try_bug "$0"'

@@ -102,8 +102,32 @@ TEST(as_many_cubes_as_there_are_processors_may_wait_for_each_other) {
 
 TEST(more_cubes_than_fit_deadlock) {
     ONLY_SIMULATED;
+    FAILS(CUBE_ERROR_FAULT, meet_across(5), "deadlock", "only 4 cubes run at once");
+    cube_client_desc desc;
+    memset(&desc, 0, sizeof desc);
+    desc.threads = 1000;
+    OK(cube_close(client));
+    OK(cube_open_with(&client, &desc));
     OK(meet_across(132));
     FAILS(CUBE_ERROR_FAULT, meet_across(133), "deadlock", "only 132 cubes run at once");
+}
+
+cube_kernel(wait_for_neighbour, cube_out(u32, flags), cube_scalar(u32, waiter),
+            cube_scalar(u32, awaited)) {
+    cube_atomic_store(flags, CUBE_POS, 1);
+    while (CUBE_POS == waiter && !cube_atomic_load(flags, awaited))
+        continue;
+}
+
+TEST(in_a_larger_grid_a_cube_waits_only_for_earlier_ones) {
+    ONLY_SIMULATED;
+    OK(cube_launch(client, wait_for_neighbour, cube_grid(cube_xyz(9), cube_xyz(1)),
+                   zeros(CUBE_U32, cube_shape(9)), 7, 6));
+    OK(cube_wait(client));
+    OK(cube_launch(client, wait_for_neighbour, cube_grid(cube_xyz(9), cube_xyz(1)),
+                   zeros(CUBE_U32, cube_shape(9)), 6, 7));
+    FAILS(CUBE_ERROR_FAULT, cube_wait(client), "deadlock", "wait for a later one",
+          "cube (6, 0, 0)");
 }
 
 cube_kernel(counts_its_tries, cube_out(u32, flag), cube_out(u64, tries)) {

@@ -100,7 +100,17 @@ CUBE__API void cube__sim_wait_for_earlier(void *runtime);
 /* Gives the mark for the registers that it uses. The second requires a mark's product to be done.
  */
 CUBE__API uint32_t cube__sim_multiply(void *runtime, const cube__product_share *share);
-CUBE__API void cube__sim_settled(void *runtime, cube__site site, const char *name, cube__mark mark);
+CUBE__API void cube__sim_settled(void *runtime, cube__site site, const char *name, cube__mark used);
+/* The same for an operand that is about to be filled, whose mark may never have been set. */
+CUBE__API void cube__sim_refill(void *runtime, cube__site site, const char *name,
+                                const uint32_t *words, cube__mark *used);
+
+/* Makes an atomic load, which may give a value that is out of date. No other unit runs. */
+CUBE__API void cube__sim_atomic_load(void *runtime, const cube__access *access, void *value);
+
+/* See CUBE__THIS_CALL. The first is a hash of the return addresses from a frame upwards. */
+CUBE__API uintptr_t cube__sim_call_chain(void *runtime, const void *frame);
+CUBE__API void cube__sim_note_caller(void *runtime, const void *return_address);
 
 CUBE__END_C
 

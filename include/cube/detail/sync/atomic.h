@@ -14,9 +14,13 @@ typedef struct cube__atomic {
     size_t bytes;
 } cube__atomic;
 
-CUBE__INLINE void cube__before_atomic(cube__atomic atomic, int access) {
+CUBE__INLINE void cube__release_for(cube__atomic atomic) {
     if (atomic.order & CUBE_RELEASE)
         cube__fence(atomic.site, CUBE_RELEASE, atomic.origin.flags & CUBE__IN_SHARED);
+}
+
+CUBE__INLINE void cube__before_atomic(cube__atomic atomic, int access) {
+    cube__release_for(atomic);
     cube__trace(atomic.site, atomic.origin, access, atomic.cell, atomic.bytes, 1);
 }
 
@@ -27,8 +31,8 @@ CUBE__INLINE void cube__after_atomic(cube__atomic atomic, bool may_spin) {
 }
 
 CUBE__INLINE uint64_t cube__load_word(cube__atomic atomic) {
-    cube__before_atomic(atomic, CUBE__ATOMIC_READ);
-    const uint64_t word = cube__atomic_read(atomic.cell, atomic.bytes);
+    cube__release_for(atomic);
+    const uint64_t word = cube__atomic_load(atomic.site, atomic.origin, atomic.cell, atomic.bytes);
     cube__after_atomic(atomic, true);
     return word;
 }

@@ -24,6 +24,7 @@
  *   cube__barrier, _fence, _poll                       waiting and ordering
  *   cube__collect, _shuffle, _ballot                   values from other units
  *   cube__atomic_read, _write, _swap_if, _native       atomics on words
+ *   cube__atomic_load                                  a read that the simulator is shown
  *   CUBE__SHARED_MEMORY, CUBE__SCRATCH_OF; cube__dynamic_shared, _aligned_dynamic_shared
  *   cube__shared_offset, _swizzled, _prefetch          addresses
  *   cube__trace; CUBE__NOTE_IN_ELEMENT, _IN_ELEMENT    what the simulator is shown
@@ -36,7 +37,8 @@
  *   cube__commit, CUBE__DRAIN_QUEUE; cube__wait_for_earlier, _let_next_start
  * WGMMA
  *   CUBE__START_PRODUCT, _DRAIN_PRODUCTS, _PIN, _PACKS_PAIRS, _SET_REGISTERS
- *   cube__group_pos, _commit_products, _require_settled, _store_matrices, _store_pair
+ *   cube__group_pos, _commit_products, _require_settled, _begin_filling
+ *   cube__store_matrices, _store_pair
  * TILE_ACCESS
  *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
  * TILE_MATMUL

@@ -33,6 +33,16 @@ CUBE__INLINE bool cube__begin_once(cube__site site, bool once) {
     } \
     (void)cube__begin_once(CUBE__HERE, CUBE__IS_ONCE(origin.flags))
 
+/* The first unit makes the atomics, so it must release and acquire for the others. */
+CUBE__INLINE void cube__fence_once(cube__site site, cube_order order, bool once) {
+    if (once && order & CUBE_RELEASE)
+        cube__tile_barrier(site);
+    cube__fence(site, order, false);
+    if (once && order & CUBE_ACQUIRE)
+        cube__tile_barrier(site);
+}
+#define CUBE__FENCE(order) cube__fence_once(CUBE__HERE, order, CUBE__IS_ONCE(CUBE__KERNEL_FLAGS))
+
 /* Gives all units the first one's word; theirs is 0. If it has stopped for a fault, they stop too.
  */
 CUBE__INLINE uint64_t cube__share_once(cube__site site, bool once, uint64_t word) {

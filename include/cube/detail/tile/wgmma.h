@@ -119,7 +119,7 @@ CUBE__INLINE void cube__check_swizzled(cube__site site, cube__origin origin, con
 
 CUBE__INLINE void cube__load_operand(cube__site site, const char *name, cube_operand *operand,
                                      cube__origin origin, const void *data, size_t size) {
-    cube__require_settled(site, name, &operand->cube__used);
+    cube__begin_filling(site, name, operand);
     CUBE__LANE_LOOP
     for (uint32_t i = 0; i < 16; i++) {
         const uint32_t *word = cube__operand_word(origin, data, CUBE__GROUP_ROWS, i);
@@ -165,7 +165,7 @@ CUBE__INLINE void cube__load_operand(cube__site site, const char *name, cube_ope
         CUBE__REQUIRE(cube_is_narrow(Type) && sizeof(Type) == 2, \
                       "cube_operand_pack makes f16 or bf16"); \
         cube_operand *const cube__a = &(operand); \
-        cube__require_settled(CUBE__HERE, #operand, &cube__a->cube__used); \
+        cube__begin_filling(CUBE__HERE, #operand, cube__a); \
         CUBE__PACK_WORDS(Type, cube__a->cube__words, fragment, column) \
     })
 

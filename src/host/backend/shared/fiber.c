@@ -151,7 +151,7 @@ bool cube__fiber_prepare(fiber *fresh, size_t stack_bytes, void (*start)(void *)
     fresh->argument = argument;
     /* Stacks that all start at one offset in a page would fight over a few sets of the cache. */
     const size_t stagger = (uintptr_t)fresh->stack / fresh->stack_bytes % 64 * 320;
-    lay_first_frame(fresh, fresh->stack + fresh->stack_bytes - stagger);
+    lay_first_frame(fresh, fresh->stack + fresh->stack_bytes - (fresh->level ? 0 : stagger));
     return true;
 }
 

@@ -19,6 +19,7 @@ typedef struct fiber {
     size_t stack_bytes;
     void (*start)(void *argument);
     void *argument;
+    bool level; /* it starts on a page, so that its frames are aligned as those of its like are */
     bool guarded;
     void *sanitizer;
 #ifdef CUBE__UCONTEXT

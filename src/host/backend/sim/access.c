@@ -7,21 +7,6 @@
  * loses nothing unless atomics order some of them and not others. */
 enum { LONGEST_LIST = 64, COARSEST_CELL = 16 };
 
-/* For each kind of access, the kinds that it races with. */
-static const uint8_t rivals[ACCESS_KINDS] = {
-    [CUBE__READ] = 1 << CUBE__WRITE | 1 << CUBE__ATOMIC_WRITE,
-    [CUBE__WRITE] = (1 << ACCESS_KINDS) - 1,
-    [CUBE__ATOMIC_READ] = 1 << CUBE__WRITE,
-    [CUBE__ATOMIC_WRITE] = 1 << CUBE__READ | 1 << CUBE__WRITE,
-};
-
-static const cube_access public_kinds[ACCESS_KINDS] = {
-    [CUBE__READ] = CUBE_ACCESS_LOAD,
-    [CUBE__WRITE] = CUBE_ACCESS_STORE,
-    [CUBE__ATOMIC_READ] = CUBE_ACCESS_ATOMIC_LOAD,
-    [CUBE__ATOMIC_WRITE] = CUBE_ACCESS_ATOMIC_STORE,
-};
-
 /* An access on its way through the cells. */
 typedef struct visit {
     sim_unit *unit;
@@ -32,19 +17,13 @@ typedef struct visit {
     uint32_t plane; /* the unit's, or one of its engines */
 } visit;
 
-static cube_access public_kind(uint32_t plane, int kind) {
-    if (!IS_ENGINE(plane))
-        return public_kinds[kind];
-    return ENGINE_KIND(plane) == CUBE__PRODUCTS ? CUBE_ACCESS_PRODUCT : CUBE_ACCESS_ASYNC_COPY;
-}
-
 static cube_fault *begin_fault(const visit *at, cube_fault_kind kind, const char *address) {
     const cube__access *access = at->access;
     cube_fault *fault = cube__sim_begin_fault(at->unit, kind, access->site, access->name);
     if (fault) {
         fault->index =
             cube__sim_offset(at->unit, access->name, access->in_shared, address) / access->size;
-        fault->at.access = public_kind(at->plane, at->kind);
+        fault->at.access = cube__sim_public_kind(at->plane, at->kind);
     }
     return fault;
 }
@@ -57,14 +36,14 @@ static __attribute__((noinline)) _Noreturn void report(visit at, cube_fault_kind
     if (fault) {
         cube__sim_locate(sim, &fault->other, sim->shadow.sites[earlier->site], earlier->plane,
                          lanes);
-        fault->other.access = public_kind(earlier->plane, kind);
+        fault->other.access = cube__sim_public_kind(earlier->plane, kind);
     }
     cube__sim_stop(at.unit);
 }
 
 static void find_races(const visit *at, const cell *history, const char *address) {
     const record *records = at->unit->sim->shadow.records;
-    for (uint32_t kinds = rivals[at->kind]; kinds; kinds &= kinds - 1) {
+    for (uint32_t kinds = cube__rivals_of(at->kind); kinds; kinds &= kinds - 1) {
         const int kind = __builtin_ctz(kinds);
         for (uint32_t each = history->lists[kind]; each; each = records[each].next) {
             const uint32_t lanes = cube__sim_unordered(at->unit, &records[each], true);
@@ -74,19 +53,31 @@ static void find_races(const visit *at, const cell *history, const char *address
     }
 }
 
-/* An engine sees a unit's store to shared memory once that unit, or the engine's own, has fenced.
- */
+/* An engine sees a unit's write to shared memory once that unit has fenced, or the engine's own has
+ * done so in order after the write. */
+static uint32_t unfenced_lanes(const sim_unit *unit, const record *write) {
+    simulator *sim = unit->sim;
+    const uint32_t plane = PLANE_BEHIND(write->plane);
+    const sim_cube *cube = unit->cube->cluster[plane / sim->plane_count % sim->cluster_size];
+    const sim_unit *writers = &cube->units[plane % sim->plane_count * 32];
+    uint32_t lanes = 0;
+    if (IS_ENGINE(write->plane) && ENGINE_KIND(write->plane) != CUBE__COPIES)
+        return 0;
+    for (uint32_t left = write->lanes; left; left &= left - 1)
+        lanes |= writers[__builtin_ctz(left)].fenced_at <= write->time ? left & -left : 0;
+    return lanes ? cube__sim_unknown_to(sim, unit->fenced, write, lanes) : 0;
+}
+
 static void require_fence(const visit *at, const cell *history, const char *address) {
-    const simulator *sim = at->unit->sim;
-    const record *store = &sim->shadow.records[history->lists[CUBE__WRITE]];
-    if (!history->lists[CUBE__WRITE] || at->unit->fenced_at > store->time ||
-        (IS_ENGINE(store->plane) && ENGINE_KIND(store->plane) != CUBE__COPIES))
-        return;
-    const uint32_t plane = PLANE_BEHIND(store->plane);
-    const sim_cube *cube = at->unit->cube->cluster[plane / sim->plane_count % sim->cluster_size];
-    const uint32_t writer = plane % sim->plane_count * 32 + (uint32_t)__builtin_ctz(store->lanes);
-    if (cube->units[writer].fenced_at <= store->time)
-        report(*at, CUBE_FAULT_UNFENCED, address, CUBE__WRITE, store, store->lanes);
+    const record *records = at->unit->sim->shadow.records;
+    for (uint32_t kinds = cube__rivals_of(CUBE__READ); kinds; kinds &= kinds - 1) {
+        const int kind = __builtin_ctz(kinds);
+        for (uint32_t each = history->lists[kind]; each; each = records[each].next) {
+            const uint32_t lanes = unfenced_lanes(at->unit, &records[each]);
+            if (lanes)
+                report(*at, CUBE_FAULT_UNFENCED, address, kind, &records[each], lanes);
+        }
+    }
 }
 
 static void empty(shadow *memory, uint32_t *list) {
@@ -168,11 +159,37 @@ static void note_unwritten(const visit *at, char *address, uint32_t bytes) {
 static void forget_all(simulator *sim, page *holder, size_t offset) {
     for (int kind = 0; kind < ACCESS_KINDS; kind++)
         empty(&sim->shadow, &holder->cells[offset >> holder->shift].lists[kind]);
-    for (size_t byte = 0; holder->published && byte >> holder->shift == 0; byte++)
-        cube__clock_set(&sim->shadow.clocks, &holder->published[offset + byte], NULL);
+    if (holder->atoms)
+        cube__sim_forget_atoms(sim, holder, offset, (size_t)1 << holder->shift);
 }
 
-static void visit_cell(const visit *at, page *holder, char *address) {
+/* The elements of a tile's expression come in no fixed order, even those that one unit holds. Time
+ * moves on at each element's first store, so a record's time tells which element made it. */
+static void tell_elements_apart(sim_unit *unit) {
+    sim_elements *last = &unit->elements;
+    const bool begins = !last->expression_at || last->expression != unit->place.polls;
+    if (!begins && last->element == unit->place.in_element)
+        return;
+    last->expression = unit->place.polls;
+    last->element = unit->place.in_element;
+    last->element_at = cube__sim_advance(unit);
+    last->expression_at = begins ? last->element_at : last->expression_at;
+}
+
+static void find_other_element(const visit *at, const cell *history, const char *address) {
+    const sim_unit *unit = at->unit;
+    const sim_elements *last = &unit->elements;
+    const record *store = &unit->sim->shadow.records[history->lists[CUBE__WRITE]];
+    if (!history->lists[CUBE__WRITE] || store->plane != unit->plane || store->lanes != unit->lane ||
+        !last->expression_at || last->expression != unit->place.polls ||
+        store->time < last->expression_at)
+        return;
+    if (last->element != unit->place.in_element || store->time < last->element_at)
+        report(*at, CUBE_FAULT_RACE, address, CUBE__WRITE, store, store->lanes);
+}
+
+/* Says whether any of the cell was unwritten. */
+static bool visit_cell(const visit *at, page *holder, char *address) {
     simulator *sim = at->unit->sim;
     const size_t offset = (uintptr_t)address % PAGE_BYTES;
     cell *history = &holder->cells[offset >> holder->shift];
@@ -180,6 +197,8 @@ static void visit_cell(const visit *at, page *holder, char *address) {
         find_races(at, history, address);
     else
         note_progress(sim);
+    if (at->unit->place.in_element)
+        find_other_element(at, history, address);
     if (at->plane != at->unit->plane && at->reads && at->access->in_shared)
         require_fence(at, history, address);
     const uint32_t unwritten = take_unwritten(at, holder, history, offset);
@@ -188,16 +207,23 @@ static void visit_cell(const visit *at, page *holder, char *address) {
     if (at->kind == CUBE__WRITE)
         forget_all(sim, holder, offset);
     remember(at, &history->lists[at->kind]);
+    return unwritten;
 }
 
 /* A page of shared memory forgets the cube that had it before. */
 static void claim(const visit *at, page *holder, sim_cube *cube) {
-    if (holder->owner != 1 + cube->index)
+    if (holder->owner != 1 + cube->index) {
         cube__shadow_clear(&at->unit->sim->shadow, holder);
+        if (holder->atoms)
+            cube__sim_forget_atoms(at->unit->sim, holder, 0, PAGE_BYTES);
+    }
     holder->owner = 1 + cube->index;
-    if (cube != at->unit->cube && !IS_ENGINE(at->plane))
-        cube__sim_owe(cube, REMOTE_DEBT, cube__sim_now(at->unit, at->plane), at->access->site,
-                      at->access->name);
+    if (cube != at->unit->cube && !cube__sim_has_started(at->unit, cube))
+        (void)begin_fault(at, CUBE_FAULT_UNSTARTED, at->access->address);
+    if (cube__sim_may_outlast(at->unit->sim, cube, at->plane)) {
+        cube->lent = true;
+        at->unit->sim->site_names[at->site] = at->access->name;
+    }
 }
 
 /* The page of an address, with cells small enough for the run from there to `end`. */
@@ -213,22 +239,6 @@ static page *page_for(const visit *at, uintptr_t address, uintptr_t end) {
                     !cube__shadow_split(&sim->shadow, holder, shift)))
         cube__sim_give_up(at->unit);
     return holder;
-}
-
-/* An update passes on what earlier writers released, and a store starts afresh. */
-static void exchange_clocks(const visit *at, page *holder) {
-    sim_unit *unit = at->unit;
-    clock_pool *pool = &unit->sim->shadow.clocks;
-    const int scope = at->access->in_shared ? CUBE_SCOPE : DEVICE_SCOPE;
-    if (!holder->published && !unit->released[scope])
-        return;
-    if (!holder->published && !(holder->published = calloc(PAGE_BYTES, sizeof(sim_clock *))))
-        cube__sim_give_up(unit);
-    sim_clock **published = &holder->published[(uintptr_t)at->access->address % PAGE_BYTES];
-    if (at->reads)
-        cube__clock_join(pool, &unit->observed[scope], *published);
-    if (at->kind == CUBE__ATOMIC_WRITE)
-        (at->reads ? cube__clock_join : cube__clock_set)(pool, published, unit->released[scope]);
 }
 
 /* Counts a plain access against the unit's turn, and says whether that let others run. */
@@ -255,21 +265,26 @@ static inline bool visit_cells(sim_unit *unit, const cube__access *access, int k
                       kind != CUBE__WRITE && kind != CUBE__ATOMIC_WRITE,
                       cube__shadow_site(&sim->shadow, &access->site),
                       plane};
+    sim->steps++;
     if (!at.site)
         cube__sim_give_up(unit);
-    if (unit->cube->early && !access->in_shared)
+    if (unit->early && !access->in_shared)
         cube__sim_check_early(unit, access);
+
+    if (kind == CUBE__WRITE && unit->place.in_element)
+        tell_elements_apart(unit);
 
     char *address = access->address;
     page *holder = NULL;
+    bool unwritten = false;
     for (const char *end = address + access->size * access->count; address < end;
          address += (size_t)1 << holder->shift) {
         if (!holder || (uintptr_t)address % PAGE_BYTES == 0)
             holder = page_for(&at, (uintptr_t)address, (uintptr_t)end);
-        visit_cell(&at, holder, address);
+        unwritten |= visit_cell(&at, holder, address);
     }
     if (atomic && holder) {
-        exchange_clocks(&at, holder);
+        cube__sim_atomic(unit, holder, access, unwritten);
         unit->address = access->address;
         unit->atomic_bytes = access->size;
         memcpy(&unit->before, access->address, access->size);

@@ -29,7 +29,9 @@ void cube__sim_copy(void *runtime, const cube__access *to, const cube__access *f
 
 void cube__sim_fence_async(void *runtime) {
     sim_unit *unit = runtime;
-    unit->fenced_at = cube__sim_tick(unit);
+    cube__clock_set(&unit->sim->shadow.clocks, &unit->fenced, NULL);
+    cube__sim_publish(unit, &unit->fenced);
+    unit->fenced_at = unit->sim->now;
 }
 
 static uint32_t box_bytes(const cube__bulk *bulk) {
@@ -94,16 +96,12 @@ void cube__sim_bulk_load(void *runtime, const cube__bulk *bulk, cube_barrier bar
         const uint32_t rank = (uint32_t)__builtin_ctz(cubes);
         sim_cube *cube = unit->cube->cluster[rank];
         move_box(unit, bulk, cube__sim_remote(unit, bulk->shared, rank), true, engine);
-        cube__sim_owe(cube, BARRIER_DEBTS + entry,
-                      cube__sim_now(unit, cube__sim_engine(unit, engine)), bulk->site,
+        cube__sim_owe(cube, entry, cube__sim_now(unit, cube__sim_engine(unit, engine)), bulk->site,
                       bulk->shared_name);
         cube__sim_deliver(unit, cube, entry, box_bytes(bulk));
     }
 }
 
 void cube__sim_bulk_store(void *runtime, const cube__bulk *bulk) {
-    sim_unit *unit = runtime;
-    move_box(unit, bulk, bulk->shared, false, CUBE__STORES);
-    cube__sim_owe(unit->cube, STORE_DEBT, cube__sim_now(unit, cube__sim_engine(unit, CUBE__STORES)),
-                  bulk->site, bulk->shared_name);
+    move_box(runtime, bulk, bulk->shared, false, CUBE__STORES);
 }

@@ -1,6 +1,5 @@
-/* The simulator as a backend. A launch is done when it returns. */
+/* The simulator as a backend. A launch is done when it returns, but see stream.h. */
 #include "../../core/environment.h"
-#include "../../queue/queue.h"
 #include "../shared/host_device.h"
 #include "sim.h"
 
@@ -13,6 +12,9 @@ static cube_status sim_open(cube_client *client, int ordinal, const cube_client_
     simulator *sim = client->device = calloc(1, sizeof *sim);
     if (!sim)
         return cube__out_of_memory();
+    cube__streams_lock();
+    cube__stream_open(&sim->stream);
+    cube__streams_unlock();
     sim->seed = desc->seed;
     if (!sim->seed)
         TRY(cube__read_setting("CUBE_SEED", 0, UINT64_MAX, &sim->seed));
@@ -21,7 +23,10 @@ static cube_status sim_open(cube_client *client, int ordinal, const cube_client_
     info->backend = CUBE_BACKEND_SIM;
     info->features = CUBE_FEATURE_GPU | CUBE_FEATURE_SM80 | CUBE_FEATURE_SM90 | CUBE_FEATURE_SM90A |
                      CUBE_FEATURE_CPU;
-    info->processors = DEFAULT_PROCESSORS;
+    sim->processors = desc->threads < DEFAULT_PROCESSORS ? DEFAULT_PROCESSORS
+                      : desc->threads < MOST_RESIDENT    ? (uint32_t)desc->threads
+                                                         : MOST_RESIDENT;
+    info->processors = sim->processors;
     (void)snprintf(info->device, sizeof info->device, "sim");
     (void)snprintf(info->isa, sizeof info->isa, "portable");
     (void)snprintf(info->name, sizeof info->name, "simulator, seed %llu",
@@ -29,7 +34,14 @@ static cube_status sim_open(cube_client *client, int ordinal, const cube_client_
     return CUBE_OK;
 }
 
+static sim_stream *stream_of(cube_client *client) {
+    return &((simulator *)client->device)->stream;
+}
+
 static void sim_close(cube_client *client) {
+    cube__streams_lock();
+    cube__stream_close(stream_of(client));
+    cube__streams_unlock();
     cube__sim_destroy(client->device);
 }
 
@@ -37,16 +49,22 @@ static block_table *blocks_of(cube_client *client) {
     return &((simulator *)client->device)->blocks;
 }
 
+static void sim_release(cube_client *client, void *memory, size_t bytes) {
+    cube__streams_lock();
+    cube__footprint_free(stream_of(client), memory, bytes);
+    cube__streams_unlock();
+    cube__block_release(blocks_of(client), memory);
+}
+
 static cube_status sim_allocate(cube_client *client, size_t bytes, bool zeroed, void **memory) {
     *memory = bytes <= client->info.memory_bytes
                   ? cube__block_allocate(blocks_of(client), bytes, zeroed)
                   : NULL;
+    if (*memory && zeroed && !cube__sim_note_zeros(stream_of(client), *memory, bytes)) {
+        sim_release(client, *memory, bytes);
+        *memory = NULL;
+    }
     return *memory ? CUBE_OK : CUBE_ERROR_MEMORY;
-}
-
-static void sim_release(cube_client *client, void *memory, size_t bytes) {
-    (void)bytes;
-    cube__block_release(blocks_of(client), memory);
 }
 
 /* What the host does through a pointer is unseen, so that memory counts as written. */
@@ -59,20 +77,38 @@ static cube_status sim_borrow(cube_client *client, void *memory, size_t bytes) {
     return CUBE_OK;
 }
 
-static cube_status sim_copy(cube_client *client, const transfer *piece) {
-    for (size_t row = 0; row < piece->rows && !piece->to_host; row++)
-        sim_lend(client, piece->device + row * piece->pitch, piece->width);
-    ((simulator *)client->device)->earlier_count = 0;
-    return cube__host_copy(client, piece);
-}
-
-/* After a wait, as after a copy, no launch is left for a cube_dependent one to overlap. */
 static cube_status sim_finish(cube_client *client, bool block) {
     TRY(cube__host_finish(client, block));
-    pthread_mutex_lock(&client->lock);
-    ((simulator *)client->device)->earlier_count = 0;
-    pthread_mutex_unlock(&client->lock);
+    cube__streams_lock();
+    cube__stream_finish(stream_of(client));
+    cube__streams_unlock();
     return CUBE_OK;
+}
+
+static void sim_collect_fault(cube_client *client) {
+    cube_fault *found = &stream_of(client)->fault;
+    cube__streams_lock();
+    if (client->fault.kind == CUBE_FAULT_NONE && found->kind != CUBE_FAULT_NONE)
+        client->fault = *found;
+    found->kind = CUBE_FAULT_NONE;
+    cube__streams_unlock();
+}
+
+/* As on a GPU, the host has not waited for either client after this. */
+static cube_status sim_after(cube_client *client, cube_client *other) {
+    sim_stream *first = stream_of(other);
+    TRY(cube__host_finish(other, true));
+    cube__streams_lock();
+    const bool passed = cube__frontier_pass(&stream_of(client)->after, first, first->issued);
+    first->earlier = 0;
+    cube__streams_unlock();
+    return passed ? CUBE_OK : cube__out_of_memory();
+}
+
+static void sim_expose(cube_client *client) {
+    cube__streams_lock();
+    cube__stream_expose(stream_of(client));
+    cube__streams_unlock();
 }
 
 static cube_status sim_accept(cube_client *client, const cube_kernel *kernel) {
@@ -95,7 +131,6 @@ static cube_status sim_launch(cube_client *client, launch_plan *plan) {
                     MOST_PLANES_IN_GRID / sim->plane_count);
     sim->cluster_size = cube__cluster_size(plan->kernel);
     cube__sim_run(sim);
-    cube__sim_note_arguments(sim);
     if (sim->exhausted)
         return FAIL(CUBE_ERROR_MEMORY,
                     "the simulator has no room to track this launch; try a smaller input");
@@ -116,9 +151,12 @@ const backend cube__sim_backend = {
     .release = sim_release,
     .borrow = sim_borrow,
     .lend = sim_lend,
-    .copy = sim_copy,
+    .copy = cube__sim_transfer,
     .accept = sim_accept,
     .launch = sim_launch,
     .finish = sim_finish,
-    .queue = &cube__host_queue,
+    .collect_fault = sim_collect_fault,
+    .after = sim_after,
+    .expose = sim_expose,
+    .queue = &cube__sim_queue,
 };

@@ -41,6 +41,10 @@ static void settle_plane(sim_unit *running) {
     for (uint32_t lane = 0; lane < 32; lane++)
         if (plane->alive >> lane & 1 && !is_same_call(&meetings[waiter], &meetings[first + lane]))
             report_absence(running, waiter, first + lane);
+    for (uint32_t left = plane->alive; running->caller && left; left &= left - 1)
+        cube__sim_compare_callers(&running->cube->units[waiter],
+                                  &running->cube->units[first + (uint32_t)__builtin_ctz(left)],
+                                  meetings[waiter].site);
     require_whole(running, waiter, first / 32);
     if (meetings[waiter].action == CUBE__BARRIER)
         cube__sim_order_plane(running, plane);
@@ -83,6 +87,8 @@ uint64_t cube__sim_meet(void *runtime, uint32_t index, const cube__meeting *meet
         cube->first_waiting = index;
     else if (!is_same_call(meeting, &cube->meetings[cube->first_waiting]))
         report_absence(unit, index, cube->first_waiting);
+    else if (unit->caller)
+        cube__sim_compare_callers(unit, &cube->units[cube->first_waiting], meeting->site);
     if (meeting->whole_cube || meeting->action == CUBE__BARRIER)
         cube__sim_hand_in(unit, false);
     settle_plane(unit);

@@ -1,5 +1,5 @@
-/* Clusters, and what a cube must see finished before it ends. Cubes are numbered in the order that
- * they start, which goes cluster by cluster. */
+/* Clusters, and when a cube's shared memory is there for the others. Cubes are numbered in the
+ * order that they start, which goes cluster by cluster. */
 #include "sim.h"
 
 uint64_t cube__sim_grid_position(const simulator *sim, uint64_t number) {
@@ -32,6 +32,19 @@ void *cube__sim_remote(void *runtime, const void *address, uint32_t cube) {
     return own->cluster[cube]->arena + ((const char *)address - own->arena);
 }
 
+void cube__sim_note_signal(const sim_unit *unit, const cube__access *access) {
+    sim_cube *own = unit->cube;
+    for (uint32_t rank = 0; rank < unit->sim->cluster_size; rank++)
+        own->started |=
+            (uint32_t)(access->kind != CUBE__ATOMIC_WRITE && own->cluster[rank]->signalled) << rank;
+    own->signalled = own->signalled || access->kind != CUBE__ATOMIC_READ;
+}
+
+bool cube__sim_has_started(const sim_unit *unit, const sim_cube *cube) {
+    return cube->cluster[0]->cluster_phase.number > 0 ||
+           unit->cube->started >> cube->index % unit->sim->cluster_size & 1;
+}
+
 void cube__sim_owe(sim_cube *cube, uint32_t entry, record access, cube__site site,
                    const char *name) {
     for (; cube->debt_count <= entry; cube->debt_count++)
@@ -39,15 +52,38 @@ void cube__sim_owe(sim_cube *cube, uint32_t entry, record access, cube__site sit
     cube->debts[entry] = (sim_debt){access, site, name};
 }
 
+static void require_known(simulator *sim, sim_cube *cube, const record *access, cube__site site,
+                          const char *name) {
+    const uint32_t lanes =
+        sim->stopped ? 0 : cube__sim_unknown_to(sim, cube->known, access, access->lanes);
+    if (!lanes)
+        return;
+    cube_fault *fault = cube__sim_begin_fault(&cube->units[0], CUBE_FAULT_UNFINISHED, site, name);
+    if (fault)
+        cube__sim_locate(sim, &fault->at, site, access->plane, lanes);
+    sim->stopped = true;
+}
+
+static void check_cell(simulator *sim, sim_cube *cube, const cell *history) {
+    const record *records = sim->shadow.records;
+    for (int kind = 0; kind < ACCESS_KINDS; kind++)
+        for (const record *each = &records[history->lists[kind]]; each != records;
+             each = &records[each->next])
+            if (cube__sim_may_outlast(sim, cube, each->plane))
+                require_known(sim, cube, each, sim->shadow.sites[each->site],
+                              sim->site_names[each->site]);
+}
+
 void cube__sim_check_debts(simulator *sim, sim_cube *cube) {
     cube__sim_gather(sim, cube);
-    for (const sim_debt *debt = cube->debts; debt < cube->debts + cube->debt_count; debt++) {
-        if (!cube__sim_unknown_to(sim, cube->known, &debt->access, debt->access.lanes))
+    for (size_t offset = 0; cube->lent && offset < ARENA_BYTES; offset += PAGE_BYTES) {
+        const page *holder = cube__shadow_page(&sim->shadow, (uintptr_t)cube->arena + offset);
+        sim->exhausted = sim->exhausted || !holder;
+        if (!holder || holder->owner != 1 + cube->index)
             continue;
-        cube_fault *fault =
-            cube__sim_begin_fault(&cube->units[0], CUBE_FAULT_UNFINISHED, debt->site, debt->name);
-        if (fault)
-            cube__sim_locate(sim, &fault->at, debt->site, debt->access.plane, debt->access.lanes);
-        sim->stopped = true;
+        for (size_t i = 0; i < (size_t)PAGE_BYTES >> holder->shift; i++)
+            check_cell(sim, cube, &holder->cells[i]);
     }
+    for (const sim_debt *debt = cube->debts; debt < cube->debts + cube->debt_count; debt++)
+        require_known(sim, cube, &debt->access, debt->site, debt->name);
 }

@@ -5,6 +5,9 @@
 /* Agents are numbered by plane: its 32 lanes, the plane itself, and the cube that it begins. */
 enum { WHOLE_PLANE = 32, WHOLE_CUBE, AGENTS_OF_A_PLANE = 64 };
 
+/* One more stands for every unit: what any did before its time is flushed by a cube_fence. */
+#define FULL_FENCES (1ULL << 40)
+
 static uint64_t agent(uint32_t plane, uint32_t which) {
     return (uint64_t)plane * AGENTS_OF_A_PLANE + which;
 }
@@ -17,7 +20,7 @@ static sim_plane *plane_of(const sim_unit *unit) {
     return &unit->cube->planes[unit->place.unit / 32];
 }
 
-static uint32_t advance(sim_unit *unit) {
+uint32_t cube__sim_advance(sim_unit *unit) {
     if (unit->sim->now == UINT32_MAX || unit->sim->shadow.clocks.exhausted)
         cube__sim_give_up(unit);
     return ++unit->sim->now;
@@ -64,7 +67,7 @@ uint32_t cube__sim_unknown(const sim_unit *unit, const record *earlier, uint32_t
 }
 
 uint32_t cube__sim_tick(sim_unit *unit) {
-    return unit->sim->released_at = advance(unit);
+    return unit->sim->released_at = cube__sim_advance(unit);
 }
 
 void cube__sim_publish(sim_unit *unit, sim_clock **to) {
@@ -81,11 +84,36 @@ void cube__sim_publish(sim_unit *unit, sim_clock **to) {
 
 static void release(sim_unit *unit, bool in_shared) {
     clock_pool *pool = &unit->sim->shadow.clocks;
-    sim_clock **all = &unit->released[CUBE_SCOPE];
-    cube__clock_set(pool, all, NULL);
-    cube__sim_publish(unit, all);
-    if (!in_shared)
-        cube__clock_set(pool, &unit->released[DEVICE_SCOPE], *all);
+    sim_fences *fences = cube__sim_fences(unit);
+    sim_clock *all = NULL;
+    unit->elements = (sim_elements){0}; /* a lock may order its elements */
+    cube__sim_publish(unit, &all);
+    for (int scope = in_shared; scope < SCOPES; scope++)
+        (fences == &unit->fences ? cube__clock_set
+                                 : cube__clock_join)(pool, &fences->released[scope], all);
+    cube__clock_set(pool, &all, NULL);
+}
+
+/* Full fences come in one order, so no load after one misses a write from before an earlier one. */
+static void follow_full_fences(sim_unit *unit) {
+    simulator *sim = unit->sim;
+    if (sim->full_fence.unit != unit)
+        sim->full_fence.others_time = sim->full_fence.time;
+    sim->full_fence.unit = unit;
+    sim->full_fence.time = cube__sim_tick(unit);
+    cube__clock_add(&sim->shadow.clocks, &unit->known, FULL_FENCES, sim->full_fence.others_time);
+}
+
+bool cube__sim_is_flushed(const sim_unit *unit, const record *earlier) {
+    clock_pool *pool = &unit->sim->shadow.clocks;
+    sim_clock *const clocks[] = {unit->known, plane_of(unit)->known, unit->cube->known};
+    if (unit->sim->full_fence.others_time <= earlier->time)
+        return false;
+    cube__clock_search(pool, clocks, sizeof clocks / sizeof *clocks, earlier->time, true);
+    for (const sim_clock *tree; (tree = cube__clock_next_tree(pool));)
+        if (cube__clock_time(tree, FULL_FENCES) > earlier->time)
+            return true;
+    return false;
 }
 
 uint32_t cube__sim_engine(sim_unit *unit, uint32_t kind) {
@@ -111,26 +139,42 @@ static void pour(clock_pool *pool, sim_clock **to, sim_clock **from) {
 
 void cube__sim_fence(void *runtime, uint32_t order, bool in_shared) {
     sim_unit *unit = runtime;
-    for (int scope = in_shared; scope < SCOPES && order & CUBE_ACQUIRE; scope++)
-        pour(&unit->sim->shadow.clocks, &unit->known, &unit->observed[scope]);
+    clock_pool *pool = &unit->sim->shadow.clocks;
+    sim_fences *fences = cube__sim_fences(unit);
+    for (int scope = in_shared; scope < SCOPES && order & CUBE_ACQUIRE; scope++) {
+        cube__clock_join(pool, &unit->known, fences->observed[scope]);
+        cube__clock_set(pool, &unit->fences.observed[scope], NULL);
+    }
+    unit->sim->acquired = unit->sim->acquired || (order & CUBE_ACQUIRE && !in_shared);
+    if (order >= CUBE_ACQ_REL && unit->sim->seed)
+        follow_full_fences(unit);
     if (order & CUBE_RELEASE)
         release(unit, in_shared);
 }
 
-void cube__sim_hand_in(sim_unit *unit, bool for_good) {
-    clock_pool *pool = &unit->sim->shadow.clocks;
-    if (!unit->sim->released_at)
-        return;
-    pour(pool, &plane_of(unit)->arriving, &unit->known);
-    for (int scope = 0; scope < SCOPES && for_good; scope++) {
-        cube__clock_set(pool, &unit->released[scope], NULL);
-        cube__clock_set(pool, &unit->observed[scope], NULL);
+void cube__sim_forget_fences(simulator *sim, sim_fences *fences) {
+    for (int scope = 0; scope < SCOPES; scope++) {
+        cube__clock_set(&sim->shadow.clocks, &fences->released[scope], NULL);
+        cube__clock_set(&sim->shadow.clocks, &fences->observed[scope], NULL);
     }
+}
+
+void cube__sim_hand_in(sim_unit *unit, bool for_good) {
+    simulator *sim = unit->sim;
+    if (!sim->released_at)
+        return;
+    pour(&sim->shadow.clocks, &plane_of(unit)->arriving, &unit->known);
+    if (!for_good)
+        return;
+    cube__sim_forget_fences(sim, &unit->fences);
+    cube__clock_set(&sim->shadow.clocks, &unit->fenced, NULL);
+    if (sim->full_fence.unit == unit)
+        sim->full_fence.unit = NULL;
 }
 
 void cube__sim_order_plane(sim_unit *unit, sim_plane *plane) {
     pour(&unit->sim->shadow.clocks, &plane->known, &plane->arriving);
-    plane->synced_at = advance(unit);
+    plane->synced_at = cube__sim_advance(unit);
 }
 
 void cube__sim_gather(simulator *sim, sim_cube *cube) {
@@ -142,5 +186,5 @@ void cube__sim_gather(simulator *sim, sim_cube *cube) {
 
 void cube__sim_order_cube(sim_unit *unit) {
     cube__sim_gather(unit->sim, unit->cube);
-    unit->cube->synced_at = advance(unit);
+    unit->cube->synced_at = cube__sim_advance(unit);
 }

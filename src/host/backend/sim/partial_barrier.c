@@ -74,8 +74,7 @@ void cube__sim_arrive(void *runtime, cube__site site, cube_barrier handle, uint3
     require(unit, site, barrier->phase.arrived < barrier->arrivals,
             "a phase gets no more arrivals than its barrier counts");
     if (cube != unit->cube)
-        cube__sim_owe(cube, BARRIER_DEBTS + entry, cube__sim_now(unit, unit->plane), site,
-                      handle.cube__name);
+        cube__sim_owe(cube, entry, cube__sim_now(unit, unit->plane), site, handle.cube__name);
     arrive(unit, &barrier->phase);
     barrier->bytes += bytes;
     settle(unit->sim, cube, barrier);

@@ -3,6 +3,19 @@
 
 #include "sim.h"
 
+static const cube_access public_kinds[ACCESS_KINDS] = {
+    [CUBE__READ] = CUBE_ACCESS_LOAD,
+    [CUBE__WRITE] = CUBE_ACCESS_STORE,
+    [CUBE__ATOMIC_READ] = CUBE_ACCESS_ATOMIC_LOAD,
+    [CUBE__ATOMIC_WRITE] = CUBE_ACCESS_ATOMIC_STORE,
+};
+
+cube_access cube__sim_public_kind(uint32_t plane, int kind) {
+    if (!IS_ENGINE(plane))
+        return public_kinds[kind];
+    return ENGINE_KIND(plane) == CUBE__PRODUCTS ? CUBE_ACCESS_PRODUCT : CUBE_ACCESS_ASYNC_COPY;
+}
+
 void cube__sim_locate(const simulator *sim, cube_fault_place *place, cube__site site,
                       uint32_t plane, uint32_t lanes) {
     plane = PLANE_BEHIND(plane);

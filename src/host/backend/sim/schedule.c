@@ -10,8 +10,8 @@ enum { STACK_BYTES = 1 << 20, SEEDED_RESIDENT = 4, SEEDED_SWITCH_ODDS = 4, PATIE
 /* Deadlock: with nothing new, this many turns for each cube, and this many waits in all. */
 enum { DEADLOCK_TURNS = 1 << 10, DEADLOCK_STEPS = 1 << 22 };
 
-/* SplitMix64, or always 0 without a seed. */
-static uint32_t random_below(simulator *sim, uint32_t limit) {
+/* SplitMix64. */
+uint32_t cube__sim_random_below(simulator *sim, uint32_t limit) {
     if (!sim->seed)
         return 0;
     uint64_t bits = sim->random += 0x9e3779b97f4a7c15U;
@@ -38,7 +38,7 @@ void cube__sim_end_turn(sim_unit *unit, cube__site site, bool spinning) {
     if (spinning && sim->idle_steps >= DEADLOCK_STEPS &&
         sim->idle_turns >= (uint64_t)DEADLOCK_TURNS * sim->resident_count)
         cube__sim_fail(unit, 0, CUBE_FAULT_DEADLOCK, site, "", 0, 0,
-                       more_cubes ? MOST_RESIDENT : 0);
+                       more_cubes ? sim->processors : 0);
     unit->busy = unit->steps = 0;
     unit->cube->spun = true;
     cube__sim_yield(unit);
@@ -55,7 +55,7 @@ void cube__sim_pause(void *runtime, uint32_t index, cube__site site) {
     unit->busy += changed ? 1 : ATOMICS_IN_A_TURN / POLLS_IN_A_TURN;
     if (unit->busy >= ATOMICS_IN_A_TURN)
         cube__sim_end_turn(unit, site, !changed);
-    else if (random_below(sim, SEEDED_SWITCH_ODDS) == 1)
+    else if (cube__sim_random_below(sim, SEEDED_SWITCH_ODDS) == 1)
         cube__sim_yield(unit);
 }
 
@@ -82,9 +82,13 @@ static sim_unit *pick_unit(simulator *sim) {
             unit->lane = lane;
             unit->stack = NULL;
             unit->address = NULL;
-            unit->known = NULL;
-            for (int scope = 0; scope < SCOPES; scope++)
-                unit->released[scope] = unit->observed[scope] = NULL;
+            unit->known = unit->fenced = NULL;
+            unit->fences = (sim_fences){0};
+            unit->elements = (sim_elements){0};
+            unit->stale_bits = NULL;
+            unit->caller = NULL;
+            unit->early = sim->early;
+            unit->operand_count = 0;
             unit->busy = unit->steps = unit->fenced_at = unit->registers = 0;
             for (int queue = 0; queue < CUBE__QUEUES; queue++)
                 unit->queues[queue].committed = unit->queues[queue].finished = 0;
@@ -105,9 +109,10 @@ static void park(simulator *sim, sim_stack *stack) {
 static void run_units(void *argument) {
     for (simulator *sim = argument;;) {
         sim_stack *stack = sim->running->stack;
+        stack->first_frame = __builtin_frame_address(0);
         sim->plan->kernel->host[CUBE__BASELINE](sim->plan->arguments, &sim->running->place);
         cube__sim_retire(sim->running);
-        sim->spun_turns = 0;
+        sim->spun_turns = sim->busy_turns = 0;
         note_progress(sim);
         sim_unit *next = pick_unit(sim);
         if (next && !next->stack) {
@@ -122,6 +127,8 @@ static void run_units(void *argument) {
 static sim_stack *take_stack(simulator *sim) {
     if (!sim->idle_stack) {
         sim_stack *fresh = calloc(1, sizeof *fresh);
+        if (fresh)
+            fresh->context.level = true;
         if (!fresh || !cube__fiber_prepare(&fresh->context, STACK_BYTES, run_units, sim)) {
             free(fresh);
             sim->stopped = sim->exhausted = true;
@@ -154,8 +161,8 @@ void cube__sim_yield(sim_unit *unit) {
 static void run_round(simulator *sim, sim_cube *cube) {
     sim->round.cube = cube;
     sim->round.step = 0;
-    sim->round.first_unit = 32 * random_below(sim, sim->plane_count);
-    sim->round.lane_flips = random_below(sim, 32);
+    sim->round.first_unit = 32 * cube__sim_random_below(sim, sim->plane_count);
+    sim->round.lane_flips = cube__sim_random_below(sim, 32);
     pass_on(sim, &sim->thread);
 }
 
@@ -165,8 +172,10 @@ static void start_cube(simulator *sim, sim_cube *cube, sim_cube *const *cluster)
     cube->alive_count = sim->unit_count;
     cube->waiting_count = cube->synced_at = 0;
     cube->barrier_count = cube->debt_count = cube->named_in_use = cube->spare_registers = 0;
-    cube->early = sim->plan->kernel->flags & CUBE__DEPENDENT;
     cube->known = NULL;
+    cube->fences = (sim_fences){0};
+    cube->lent = cube->signalled = false;
+    cube->started = 0;
     cube->cluster_phase = (sim_phase){0};
     for (uint32_t rank = 0; rank < sim->cluster_size; rank++)
         cube->cluster[rank] = cluster[rank];
@@ -191,7 +200,7 @@ static bool start_cluster(simulator *sim) {
     for (uint32_t rank = 0; rank < sim->cluster_size; rank++)
         start_cube(sim, cluster[rank], cluster);
     sim->resident_count += sim->cluster_size;
-    sim->spun_turns = 0;
+    sim->spun_turns = sim->busy_turns = 0;
     note_progress(sim);
     return true;
 }
@@ -201,6 +210,7 @@ static void end_cube(simulator *sim, uint32_t at) {
     cube__sim_check_groups(sim, cube);
     cube__sim_check_debts(sim, cube);
     cube__sim_forget_waits(sim, cube);
+    cube__sim_forget_fences(sim, &cube->fences);
     cube__clock_set(&sim->shadow.clocks, &cube->known, NULL);
     for (sim->resident_count--; at < sim->resident_count; at++)
         sim->cubes[at] = sim->cubes[at + 1];
@@ -248,9 +258,15 @@ static uint32_t take_turn(simulator *sim, uint32_t at) {
         return leave_idle(sim, at);
     if (!cube->spun)
         return at;
-    /* A spin-wait may keep changing memory, if only to count its tries. */
-    const bool overdue = ++sim->spun_turns > PATIENT_TURNS * sim->resident_count;
-    if ((++sim->idle_turns > sim->resident_count || overdue) && start_cluster(sim))
+    /* A spin-wait may keep changing memory, if only to count its tries. That cannot be told from
+     * work, so it gets more cubes even past the limit. */
+    const uint32_t patience = PATIENT_TURNS * sim->resident_count;
+    sim->busy_turns += sim->idle_turns == 0;
+    const bool stuck = sim->spun_turns >= patience || sim->idle_turns >= sim->resident_count;
+    sim->spun_turns++;
+    sim->idle_turns++;
+    const bool fits = sim->resident_count < sim->resident_limit;
+    if (((stuck && fits) || sim->busy_turns > patience) && start_cluster(sim))
         return sim->resident_count - 1;
     return (at + 1) % sim->resident_count;
 }
@@ -265,7 +281,26 @@ static void reclaim_stacks(simulator *sim) {
     }
 }
 
+/* In a grid of more cubes than processors a cube may wait only for earlier ones, so the fewest that
+ * hold those run at once. Clusters of several rows mix early and late positions along a row. */
+static uint32_t resident_limit(const simulator *sim) {
+    const launch_plan *plan = sim->plan;
+    const uint32_t *cluster = plan->kernel->cluster;
+    uint64_t limit = sim->cluster_size;
+    if (cube__cube_count(plan) <= sim->processors)
+        return sim->processors;
+    if (cluster[2] > 1)
+        limit = (uint64_t)plan->cubes[0] * plan->cubes[1] * cluster[2];
+    else if (cluster[1] > 1)
+        limit = (uint64_t)plan->cubes[0] * cluster[1];
+    return limit < MOST_RESIDENT ? (uint32_t)limit : MOST_RESIDENT;
+}
+
 void cube__sim_run(simulator *sim) {
+    cube__sim_begin_launch(sim);
+    sim->used_atomics = sim->acquired = false;
+    sim->resident_limit = resident_limit(sim);
+    memset(&sim->full_fence, 0, sizeof sim->full_fence);
     sim->resident_count = 0;
     sim->next_cube = 0;
     sim->now = sim->released_at = 0;
@@ -277,9 +312,10 @@ void cube__sim_run(simulator *sim) {
             continue;
         if (sim->resident_count == 0)
             break;
-        at = take_turn(sim, (at + random_below(sim, sim->resident_count)) % sim->resident_count);
+        at = take_turn(sim, (at + cube__sim_random_below(sim, sim->resident_count)) %
+                                sim->resident_count);
     }
-    sim->exhausted = sim->exhausted || sim->shadow.clocks.exhausted;
+    sim->exhausted = sim->exhausted || sim->shadow.clocks.exhausted || !cube__sim_end_launch(sim);
     if (sim->stopped)
         reclaim_stacks(sim);
     sim->steps += sim->shadow.clocks.steps;

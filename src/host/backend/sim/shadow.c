@@ -93,6 +93,13 @@ void cube__shadow_clear(shadow *self, page *stale) {
                 *list = cube__shadow_pop(self, *list);
 }
 
+bool cube__shadow_has_site(const shadow *self, cube__site site) {
+    for (size_t slot = 0; site.file && slot < SITE_SLOTS; slot++)
+        if (self->sites[slot].file == site.file && self->sites[slot].line == site.line)
+            return true;
+    return false;
+}
+
 bool cube__shadow_begin(shadow *self) {
     self->sites = calloc(SITE_SLOTS, sizeof *self->sites);
     return self->sites && grow_pages(self);
@@ -101,7 +108,9 @@ bool cube__shadow_begin(shadow *self) {
 void cube__shadow_reset(shadow *self) {
     for (size_t i = 0; i < self->page_capacity; i++) {
         free(self->pages[i].cells);
-        free(self->pages[i].published);
+        for (size_t byte = 0; self->pages[i].atoms && byte < PAGE_BYTES; byte++)
+            free(self->pages[i].atoms[byte]);
+        free(self->pages[i].atoms);
     }
     free(self->pages);
     free(self->records);

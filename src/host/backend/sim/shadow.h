@@ -9,6 +9,17 @@
 
 enum { PAGE_BYTES = 1024, SITE_SLOTS = 1 << 13, ACCESS_KINDS = CUBE__ATOMIC_WRITE + 1 };
 
+/* A bit for each kind of access that one of this kind races with. */
+static inline uint32_t cube__rivals_of(int kind) {
+    static const uint8_t rivals[ACCESS_KINDS] = {
+        [CUBE__READ] = 1 << CUBE__WRITE | 1 << CUBE__ATOMIC_WRITE,
+        [CUBE__WRITE] = (1 << ACCESS_KINDS) - 1,
+        [CUBE__ATOMIC_READ] = 1 << CUBE__WRITE,
+        [CUBE__ATOMIC_WRITE] = 1 << CUBE__READ | 1 << CUBE__WRITE,
+    };
+    return rivals[kind];
+}
+
 /* One access, which some lanes of one plane made at one time and place. Records form lists, newest
  * first, and are named by their index; 0 ends a list. */
 typedef struct record {
@@ -29,10 +40,10 @@ typedef struct cell {
 typedef struct page {
     uintptr_t number;
     cell *cells;
-    uint32_t shift;        /* a cell stands for 1 << shift bytes */
-    uint64_t owner;        /* for shared memory: 1 + the cube whose accesses these are */
-    uint8_t *unwritten;    /* for global memory: a bit for each byte, or NULL if all are written */
-    sim_clock **published; /* for each byte: what an atomic read there acquires; or NULL */
+    uint32_t shift;     /* a cell stands for 1 << shift bytes */
+    uint64_t owner;     /* for shared memory: 1 + the cube whose accesses these are */
+    uint8_t *unwritten; /* for global memory: a bit for each byte, or NULL if all are written */
+    struct sim_atom **atoms; /* for each byte: the atomic element that starts there; or NULL */
 } page;
 
 /* Start it zeroed. */
@@ -94,6 +105,9 @@ static inline uint16_t cube__shadow_site(shadow *self, const cube__site *site) {
         }
     }
 }
+
+/* Whether an access has been made at a site, which may be any bits. */
+bool cube__shadow_has_site(const shadow *self, cube__site site);
 
 /* These come before and after each launch. The second frees everything. */
 bool cube__shadow_begin(shadow *self);

@@ -5,7 +5,10 @@
  *   partial_barrier.c   barriers for some of the units
  *   cluster.c           cubes that run together
  *   dependent_launch.c  overlap with the launch before
+ *   launch_order.c      overlap with other clients: see stream.h
  *   access.c            races and unwritten memory
+ *   atomic.c            what atomics pass on, and stale loads
+ *   call_chain.c        which call of a helper a unit is in
  *   happens_before.c    what is ordered before what
  *   async_copy.c        cp.async and TMA
  *   wgmma.c             a warpgroup's matmuls
@@ -17,7 +20,7 @@
 #include "../shared/place.h"
 #include "../shared/shared_memory.h"
 #include "allocation.h"
-#include "shadow.h"
+#include "stream.h"
 
 /* As many cubes run at once as an H100 is sure to hold. */
 enum { MOST_RESIDENT = 132, MOST_PLANES = MAX_UNITS / 32 };
@@ -57,26 +60,39 @@ typedef struct sim_barrier {
     int64_t bytes; /* expected, less delivered */
 } sim_barrier;
 
-/* The newest access of some kind that a cube's own units must know of before they all end. */
-enum { STORE_DEBT, REMOTE_DEBT, BARRIER_DEBTS };
+/* The newest bulk load or remote arrival at a barrier, which its cube must know of before it ends.
+ */
 typedef struct sim_debt {
     record access;
     cube__site site;
     const char *name;
 } sim_debt;
 
-typedef struct sim_argument {
-    uintptr_t begin;
-    size_t bytes;
-    bool written;
-} sim_argument;
-
 typedef struct sim_stack {
     fiber context;
+    const void *first_frame; /* of the function that calls kernels */
     struct sim_stack *next_idle;
     struct sim_stack *next; /* of all that exist */
     bool busy;
 } sim_stack;
+
+typedef struct sim_fences {
+    sim_clock *released[SCOPES]; /* what atomic writes publish, since the last fence */
+    sim_clock *observed[SCOPES]; /* what atomic reads saw, for the next fence */
+} sim_fences;
+
+/* When a unit first stored in the newest tile expression that stored, and in its newest element. */
+typedef struct sim_elements {
+    uint32_t expression, expression_at;
+    uint32_t element, element_at;
+} sim_elements;
+
+/* The registers of a cube_operand, and the newest wgmma that reads them. */
+enum { MOST_OPERANDS = 16 };
+typedef struct sim_operand {
+    const uint32_t *words;
+    uint32_t batch;
+} sim_operand;
 
 typedef struct sim_unit {
     cube__place place; /* first, since kernels read it through their `runtime` */
@@ -87,8 +103,10 @@ typedef struct sim_unit {
     uint32_t lane;  /* as one bit */
 
     sim_clock *known;
-    sim_clock *released[SCOPES]; /* what its atomic writes publish, since its last fence */
-    sim_clock *observed[SCOPES]; /* what its atomic reads saw, for its next fence */
+    sim_fences fences;
+    void *stale_bits;   /* during an atomic load: where an old value would go */
+    const void *caller; /* of the function that holds its last barrier, where the kernel tells it */
+    sim_elements elements;
 
     uint32_t busy;       /* how much of its turn it has used on atomics */
     uint32_t steps;      /* the same for plain accesses */
@@ -97,10 +115,14 @@ typedef struct sim_unit {
     uint64_t before;     /* what its last atomic found there */
     size_t atomic_bytes;
 
+    bool early;         /* the launch before may still be running */
+    uint32_t waited_at; /* the time of its first cube_wait_for_earlier */
     uint32_t fenced_at; /* the time of its last cube_fence_async */
+    sim_clock *fenced;  /* what it knew then */
     uint32_t registers; /* 0 until it gives or takes some */
     sim_queue queues[CUBE__QUEUES];
     const cube__product_share *share;
+    uint32_t operand_count;
     cube__site sleeps_at;
     const char *sleeps_for;
 } sim_unit;
@@ -110,6 +132,7 @@ typedef struct sim_plane {
     uint32_t all, started, alive, ready;
     uint32_t waiting; /* at an operation of the plane's own */
     uint32_t asleep;  /* see partial_barrier.c */
+    uint32_t waited;  /* for the launch before */
     uint32_t synced_at;
     uint32_t products;
     cube__site newest_product;
@@ -123,17 +146,21 @@ typedef struct sim_cube {
     cube__place first;                   /* of unit 0 */
     uint32_t alive_count, waiting_count, first_waiting;
     uint32_t synced_at;
-    bool spun;  /* a unit gave up its turn, perhaps to wait for another cube */
-    bool early; /* the launch before may still be running */
+    bool spun; /* a unit gave up its turn, perhaps to wait for another cube */
     sim_clock *known;
+    sim_fences fences; /* of a tile kernel */
+    bool lent;         /* an access to its shared memory may outlast it */
+    bool signalled;    /* it has made an atomic write to global memory */
+    uint32_t started;  /* a bit for each cube of its cluster whose signal it may have read */
     struct sim_cube *cluster[CUBE__MAX_CLUSTER];
     sim_phase cluster_phase; /* in a cluster's first cube */
     uint32_t barrier_count, debt_count, named_in_use, spare_registers;
     sim_barrier barriers[CUBE__MAX_BARRIERS], named[16];
-    sim_debt debts[BARRIER_DEBTS + CUBE__MAX_BARRIERS];
+    sim_debt debts[CUBE__MAX_BARRIERS];
     sim_plane planes[MOST_PLANES];
     cube__meeting meetings[MAX_UNITS];
     sim_unit units[MAX_UNITS];
+    sim_operand operands[MAX_UNITS][MOST_OPERANDS];
 } sim_cube;
 
 typedef struct simulator {
@@ -143,13 +170,14 @@ typedef struct simulator {
     sim_cube *cubes[MOST_RESIDENT]; /* the resident ones, oldest first, and then spare ones */
     sim_stack *stacks, *idle_stack;
     fiber thread;
-    sim_argument earlier[CUBE__MAX_PARAMETERS]; /* of the launch before, if it may be running */
-    size_t earlier_count;
+    const cube_kernel *warned_of;
+    uint32_t processors;
+    sim_stream stream;
 
     /* The rest is about one launch. */
     const launch_plan *plan;
     uint32_t unit_count, plane_count; /* in a cube */
-    uint32_t cluster_size, resident_count;
+    uint32_t cluster_size, resident_count, resident_limit;
     uint64_t next_cube;
     sim_unit *running;
     struct {
@@ -158,10 +186,16 @@ typedef struct simulator {
     } round; /* in which each ready unit of one cube runs once */
     shared_layout shared;
     shadow shadow;
-    uint32_t now;                    /* goes up at each barrier and release */
-    uint32_t released_at;            /* the time of the newest release */
+    const char *site_names[SITE_SLOTS]; /* the views of accesses that may outlast a cube */
+    uint32_t now;                       /* goes up at each barrier and release */
+    struct {
+        const sim_unit *unit;
+        uint32_t time, others_time;
+    } full_fence;         /* the newest cube_fence, and the time of the newest by another unit */
+    uint32_t released_at; /* the time of the newest release */
     uint64_t idle_turns, idle_steps; /* since anything new happened */
-    uint32_t spun_turns;             /* since a unit last ended or a cube began */
+    uint32_t spun_turns, busy_turns; /* since a unit last ended or a cube began */
+    bool early, used_atomics, acquired;
     bool stopped, exhausted;
     cube_fault fault;
 } simulator;
@@ -180,17 +214,32 @@ static inline sim_cube *cube__sim_holder(const sim_unit *unit, uintptr_t address
     return unit->cube;
 }
 
+/* Whether a plane's accesses to a cube's shared memory are another cube's, or bulk stores. */
+static inline bool cube__sim_may_outlast(const simulator *sim, const sim_cube *cube,
+                                         uint32_t plane) {
+    return IS_ENGINE(plane) ? ENGINE_KIND(plane) == CUBE__STORES
+                            : plane - cube->index * sim->plane_count >= sim->plane_count;
+}
+
+/* A tile kernel's fences and atomics are its cube's, whichever units make them. */
+static inline sim_fences *cube__sim_fences(sim_unit *unit) {
+    return unit->sim->plan->kernel->flags & CUBE__TILED ? &unit->cube->fences : &unit->fences;
+}
+
 /* An access that the unit's lane of a plane or an engine makes now. */
 static inline record cube__sim_now(const sim_unit *unit, uint32_t plane) {
     return (record){.time = unit->sim->now, .plane = plane, .lanes = unit->lane};
 }
 
-/* backend.c. For tests of how the cost grows: the steps so far in clocks and in maps of memory. */
+/* backend.c. For tests of how the cost grows: its accesses so far, and its steps in clocks and
+ * blocks. */
 uint64_t cube__sim_steps(cube_client *client);
 
 /* schedule.c. Runs the launch in sim->plan, and leaves its outcome in `fault` and `exhausted`. */
 void cube__sim_run(simulator *sim);
 void cube__sim_destroy(simulator *sim);
+/* Always 0 without a seed. */
+uint32_t cube__sim_random_below(simulator *sim, uint32_t limit);
 /* Lets other units run. */
 void cube__sim_yield(sim_unit *unit);
 /* The unit has used up its turn. If it may be spinning, this may be the time to report deadlock. */
@@ -221,8 +270,13 @@ static inline uint32_t cube__sim_unordered(const sim_unit *unit, const record *e
     return lanes && unit->sim->released_at ? cube__sim_unknown(unit, earlier, lanes, thorough)
                                            : lanes;
 }
+/* Whether the order of all cube_fence calls may put an access before the unit's next step. */
+bool cube__sim_is_flushed(const sim_unit *unit, const record *earlier);
+void cube__sim_forget_fences(simulator *sim, sim_fences *fences);
 /* Adds to a clock all that is ordered before the unit's next step. */
 void cube__sim_publish(sim_unit *unit, sim_clock **to);
+/* A new time, for a step that releases nothing. */
+uint32_t cube__sim_advance(sim_unit *unit);
 /* One of the unit's engines; a new time; and adding to a clock all that an engine did before one.
  */
 uint32_t cube__sim_engine(sim_unit *unit, uint32_t kind);
@@ -238,6 +292,13 @@ void cube__sim_gather(simulator *sim, sim_cube *cube);
 /* access.c. An access by one of the unit's engines. */
 void cube__sim_access_as(sim_unit *unit, const cube__access *access, uint32_t kind);
 
+/* atomic.c. The first comes just before an atomic access, and the second with a plain store. */
+void cube__sim_atomic(sim_unit *unit, page *holder, const cube__access *access, bool unwritten);
+void cube__sim_forget_atoms(simulator *sim, page *holder, size_t offset, size_t bytes);
+
+/* call_chain.c. Warns if two units that meet seem to have come through different calls. */
+void cube__sim_compare_callers(const sim_unit *unit, const sim_unit *other, cube__site site);
+
 /* partial_barrier.c. The unit's bulk load has reached the barrier in this entry of a cube. */
 void cube__sim_deliver(sim_unit *unit, sim_cube *cube, uint32_t entry, uint32_t bytes);
 /* Ends a cube_cluster_sync if no unit that is left is missing. */
@@ -249,21 +310,29 @@ uint64_t cube__sim_grid_position(const simulator *sim, uint64_t number);
 void cube__sim_owe(sim_cube *cube, uint32_t entry, record access, cube__site site,
                    const char *name);
 
+/* Hears of an atomic on global memory, by which a cube can show that it has started. */
+void cube__sim_note_signal(const sim_unit *unit, const cube__access *access);
+bool cube__sim_has_started(const sim_unit *unit, const sim_cube *cube);
+
 /* cluster.c and wgmma.c. When a cluster has ended, these may stop the launch with a fault. */
 void cube__sim_check_debts(simulator *sim, sim_cube *cube);
 void cube__sim_check_groups(simulator *sim, sim_cube *cube);
 
-/* dependent_launch.c. The first follows a launch, and the second is for a cube that is early. */
-void cube__sim_note_arguments(simulator *sim);
+/* launch_order.c. The second gives false if memory runs out. */
+void cube__sim_begin_launch(simulator *sim);
+bool cube__sim_end_launch(simulator *sim);
+
+/* dependent_launch.c. For a unit that is early. */
 void cube__sim_check_early(sim_unit *unit, const cube__access *access);
 
-/* report.c. Starts a fault at the unit, or gives NULL if an earlier one stands. An unwritten read
- * stands unless a race follows, since the write that it missed is then the better clue. */
+/* report.c. Starts a fault at the unit, or gives NULL if an earlier one stands. A fault that
+ * lets the launch go on stands unless a race follows, which is then the better clue. */
 cube_fault *cube__sim_begin_fault(sim_unit *unit, cube_fault_kind kind, cube__site site,
                                   const char *name);
 /* Sets a place to the first of these lanes of a plane, or of the plane behind an engine. */
 void cube__sim_locate(const simulator *sim, cube_fault_place *place, cube__site site,
                       uint32_t plane, uint32_t lanes);
+cube_access cube__sim_public_kind(uint32_t plane, int kind);
 /* The offset of an address in the shared declaration or the argument that holds it. */
 size_t cube__sim_offset(const sim_unit *unit, const char *name, bool in_shared,
                         const char *address);

@@ -82,6 +82,21 @@ static void multiply(sim_unit *unit) {
     }
 }
 
+static sim_operand *operand_at(const sim_unit *unit, const uint32_t *words) {
+    sim_operand *operands = unit->cube->operands[unit->place.unit];
+    for (uint32_t i = 0; i < unit->operand_count && i < MOST_OPERANDS; i++)
+        if (operands[i].words == words)
+            return &operands[i];
+    return NULL;
+}
+
+static void note_operand(sim_unit *unit, const uint32_t *words, uint32_t batch) {
+    sim_operand *entry = operand_at(unit, words);
+    if (!entry)
+        entry = &unit->cube->operands[unit->place.unit][unit->operand_count++ % MOST_OPERANDS];
+    *entry = (sim_operand){words, batch};
+}
+
 /* The first lane to leave the meeting does the work, while the others' shares still stand. */
 uint32_t cube__sim_multiply(void *runtime, const cube__product_share *share) {
     sim_unit *unit = runtime;
@@ -98,18 +113,35 @@ uint32_t cube__sim_multiply(void *runtime, const cube__product_share *share) {
         plane->newest_product = share->site;
         multiply(unit);
     }
-    return unit->queues[CUBE__PRODUCTS].committed + 1;
+    const uint32_t batch = unit->queues[CUBE__PRODUCTS].committed + 1;
+    if (share->words)
+        note_operand(unit, share->words, batch);
+    return batch;
 }
 
-void cube__sim_settled(void *runtime, cube__site site, const char *name, cube__mark mark) {
+/* The mark of a variable with no initialiser is whatever the stack held. */
+void cube__sim_settled(void *runtime, cube__site site, const char *name, cube__mark used) {
     sim_unit *unit = runtime;
-    if (mark.batch <= unit->queues[CUBE__PRODUCTS].finished)
+    const sim_queue *queue = &unit->queues[CUBE__PRODUCTS];
+    if (used.batch <= queue->finished || used.batch > queue->committed + 1 ||
+        !unit->cube->planes[unit->place.unit / 32].products ||
+        !cube__shadow_has_site(&unit->sim->shadow, used.site))
         return;
     cube_fault *fault = cube__sim_begin_fault(unit, CUBE_FAULT_RACE, site, name);
-    cube__sim_locate(unit->sim, &fault->other, mark.site, unit->plane, unit->lane);
+    cube__sim_locate(unit->sim, &fault->other, used.site, unit->plane, unit->lane);
     fault->at.access = CUBE_ACCESS_LOAD;
     fault->other.access = CUBE_ACCESS_PRODUCT;
     cube__sim_stop(unit);
+}
+
+void cube__sim_refill(void *runtime, cube__site site, const char *name, const uint32_t *words,
+                      cube__mark *used) {
+    const sim_unit *unit = runtime;
+    const sim_operand *entry = operand_at(unit, words);
+    if (entry && entry->batch > unit->queues[CUBE__PRODUCTS].finished &&
+        entry->batch == used->batch)
+        cube__sim_settled(runtime, site, name, *used);
+    used->batch = 0;
 }
 
 void cube__sim_check_groups(simulator *sim, sim_cube *cube) {

@@ -75,6 +75,20 @@ CUBE__INLINE uint64_t cube__atomic_read(const void *cell, size_t bytes) {
     CUBE__BY_WIDTH(bytes, CUBE__READ_AS);
 }
 
+CUBE__INLINE uint64_t cube__atomic_load(cube__site site, cube__origin origin, const void *cell,
+                                        size_t bytes) {
+    if (!CUBE__SIMULATING)
+        return cube__atomic_read(cell, bytes);
+    const bool in_shared = origin.flags & CUBE__IN_SHARED;
+    const cube__access access = {site, origin.name,       (char *)cell, (uint32_t)bytes,
+                                 1,    CUBE__ATOMIC_READ, in_shared};
+#define CUBE__LOAD_AS(Bits) \
+    Bits value; \
+    cube__sim_atomic_load(cube__here.runtime, &access, &value); \
+    return value
+    CUBE__BY_WIDTH(bytes, CUBE__LOAD_AS);
+}
+
 CUBE__INLINE void cube__atomic_write(void *cell, size_t bytes, uint64_t word) {
 #define CUBE__WRITE_AS(Bits) __atomic_store_n((Bits *)cell, (Bits)word, __ATOMIC_RELAXED)
     CUBE__BY_WIDTH(bytes, CUBE__WRITE_AS);

@@ -58,6 +58,10 @@ CUBE__INLINE uint64_t cube__atomic_read(const void *cell, size_t bytes) {
                         : *(const volatile uint8_t *)cell;
 }
 
+CUBE__INLINE uint64_t cube__atomic_load(cube__site, cube__origin, const void *cell, size_t bytes) {
+    return cube__atomic_read(cell, bytes);
+}
+
 CUBE__INLINE void cube__atomic_write(void *cell, size_t bytes, uint64_t word) {
     if (bytes == 8)
         *(volatile uint64_t *)cell = word;

@@ -24,6 +24,8 @@ template <class Lane> CUBE__INLINE void cube__pin(Lane *lane) {
         asm volatile("" : "+r"(*lane));
 }
 
+CUBE__INLINE void cube__begin_filling(cube__site, const char *, cube_operand *) {}
+
 CUBE__INLINE void cube__require_settled(cube__site, const char *, cube__mark *) {}
 
 /* The shuffle tells the compiler that the whole plane agrees. */

@@ -16,4 +16,19 @@
 #define CUBE__INLINING __attribute__((always_inline))
 #endif
 
+/* Whether each call in the source is one call in the code, from a frame that has a record. */
+#if !defined __x86_64__ && !defined __aarch64__
+#define CUBE__KEEPS_CALLS 0
+#elif !defined __OPTIMIZE__
+#define CUBE__KEEPS_CALLS 1
+#elif !defined __clang__ && __GNUC__ >= 12
+#pragma GCC optimize("no-omit-frame-pointer", "no-optimize-sibling-calls", "no-shrink-wrap")
+#pragma GCC optimize("no-thread-jumps", "no-unswitch-loops", "no-split-loops", "no-split-paths")
+#pragma GCC optimize("no-tracer", "no-reorder-blocks", "no-version-loops-for-strides")
+#pragma GCC optimize("no-unroll-loops", "no-crossjumping", "no-tree-tail-merge", "no-ipa-icf")
+#define CUBE__KEEPS_CALLS 1
+#else
+#define CUBE__KEEPS_CALLS 0
+#endif
+
 #endif

@@ -32,6 +32,12 @@ CUBE__INLINE void cube__require_settled(cube__site site, const char *name, cube_
     used->batch = 0;
 }
 
+CUBE__INLINE void cube__begin_filling(cube__site site, const char *name, cube_operand *operand) {
+    if (CUBE__SIMULATING)
+        cube__sim_refill(cube__here.runtime, site, name, operand->cube__words,
+                         &operand->cube__used);
+}
+
 CUBE__INLINE bool cube__store_matrices(void *data, const uint32_t *words) {
     (void)data, (void)words;
     return false;
