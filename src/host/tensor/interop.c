@@ -16,6 +16,8 @@ struct cube_loan {
 void *cube_stream(cube_client *client) {
     if (!client)
         return NULL;
+    if (client->backend->expose)
+        client->backend->expose(client);
     const struct queue *queue = client->backend->queue;
     return queue->own_stream && !client->lost_in_fork ? queue->own_stream(client) : client->stream;
 }
