@@ -52,7 +52,7 @@ FAST_MATH := $(if $(NVCC),--use_fast_math -Xcompiler) -ffast-math
 $(NO_CUDA): $(WITHOUT_CUDA:src/%.c=$(BUILD)/lib/objects/%.o)
 	$(STEP) rm -f $@ && $(AR) qcs $@ $^
 
-$(eval $(call kernel_library,$(SANITIZED_KERNELS:.a=),$(CC) $$(SANITIZE) -DCUBE_ONE_CPU_TARGET $$(AS_C),$(CC) $$(SANITIZE)))
+$(eval $(call kernel_library,$(SANITIZED_KERNELS:.a=),$(CC) $$(SANITIZE) -O0 $$(AS_C),$(CC) $$(SANITIZE)))
 
 # Under nvcc the host compiler is gcc, so the main suite covers gcc's SIMD levels either way.
 $(eval $(call suite,main,$$(COMPILE_KERNEL),$(CC) $(CFLAGS),$$(LINK_KERNELS),$(KERNELS) $(LIBCUBE),$(RUNTIME_TESTS) $(SIM_TESTS) $(LIBRARY_TESTS) $(HOST_TESTS)))

@@ -102,7 +102,7 @@ TEST(copy_keeps_the_bits_of_a_nan) {
 }
 
 TEST(copy_takes_a_leading_axis_longer_than_a_grid) {
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_SIM, "too many cubes for the simulator");
+    SKIP_UNLESS(!is_slow(), "too many cubes for a slow build");
     check_pair(0, cube_shape(65540, 2, 2), PADDED, PADDED);
 }
 

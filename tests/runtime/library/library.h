@@ -44,11 +44,18 @@ typedef struct array {
     const number *values;
 } array;
 
+/* The simulator, and kernels that are built for the sanitizers, take only small cases. */
+static inline bool is_slow(void) {
+#ifdef __SANITIZE_ADDRESS__
+    return true;
+#else
+    return device.backend == CUBE_BACKEND_SIM;
+#endif
+}
+
 /* An amount of work that suits the backend. */
 static inline size_t by_backend(size_t sim, size_t cpu, size_t gpu) {
-    return device.backend == CUBE_BACKEND_SIM   ? sim
-           : device.backend == CUBE_BACKEND_CPU ? cpu
-                                                : gpu;
+    return is_slow() ? sim : device.backend == CUBE_BACKEND_CPU ? cpu : gpu;
 }
 
 /* The path that suits the device. The simulator passes for a Hopper GPU. */

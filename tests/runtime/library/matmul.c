@@ -108,7 +108,7 @@ TEST(matmul_keeps_nan_to_its_row_and_column) {
 }
 
 TEST(matmul_wraps_at_32_bits) {
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_SIM, "too long to simulate");
+    SKIP_UNLESS(!is_slow(), "too long for a slow build");
     product_trial p = aligned_product(I8_PAIR, 5, (1 << 17) + 16, 5, 2);
     p.fill = lowest_i8;
     check_product(p);

@@ -99,7 +99,7 @@ TEST(reduce_takes_one_huge_row_or_column_and_very_many_short_rows) {
     check_axis(CUBE_F32, CUBE_MEAN, cube_shape(huge / 16, 16), 0, operand);
     check_axis(CUBE_F32, CUBE_ARGMIN, cube_shape(huge / 16, 16), 0, operand);
     check_axis(CUBE_I16, CUBE_SUM, cube_shape(huge / 30, 3), 1, operand);
-    if (device.backend != CUBE_BACKEND_SIM)
+    if (!is_slow())
         check_reduce((trial){CUBE_I8, cube_shape(65540, 16, 1), PADDED, PADDED, CUBE_I8, operand,
                              .axis = 2});
 }

@@ -74,7 +74,7 @@ static inline void try_extreme_shapes(row_check *check) {
     static const size_t lengths[] = {1, 2048, 2049, 16384, 16385};
     for (size_t i = 0; i < LENGTH(lengths); i++)
         check(row_trial(CUBE_F64, by_backend(2, 2, 3), lengths[i], spread));
-    if (device.backend != CUBE_BACKEND_SIM)
+    if (!is_slow())
         check((trial){CUBE_F32, cube_shape(65540, 2, 2), PADDED, PADDED, CUBE_F32, spread,
                       .axis = -1});
 }

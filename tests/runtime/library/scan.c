@@ -78,7 +78,7 @@ TEST(scan_chains_more_than_256_tiles) {
 
 TEST(scan_takes_very_many_short_rows) {
     check_axis(CUBE_I32, CUBE_SUM, cube_shape(by_backend(2001, 70001, 700001), 3), 1, operand);
-    if (device.backend != CUBE_BACKEND_SIM)
+    if (!is_slow())
         check_scan(
             (trial){CUBE_I8, cube_shape(65540, 2, 2), PADDED, PADDED, CUBE_I8, operand, .axis = 2});
 }
