@@ -13,7 +13,6 @@
 
 /* Orders this unit's accesses for the whole device. A fence before an atomic write releases, and
  * one after an atomic read acquires. The first does both, and is sequentially consistent. */
- * one after an atomic read acquires. */
 #define cube_fence() CUBE__FENCE(CUBE_ACQ_REL)
 #define cube_fence_acquire() CUBE__FENCE(CUBE_ACQUIRE)
 #define cube_fence_release() CUBE__FENCE(CUBE_RELEASE)
