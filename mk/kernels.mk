@@ -5,8 +5,8 @@ KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
 # nvcc compiles a file once for each architecture of PTX, and by default there are two. Hopper's
 # kernels need only its own. These files use nothing newer than Ampere, and their code for Hopper is
 # as fast from Ampere's PTX.
-AMPERE_KERNELS := attention/decode attention/decode_cpu copy/tiles matmul/gemv matmul/gemv_cpu norm/cpu \
-    reduce/tile_per_cube reduce/tiles scan/chained
+AMPERE_KERNELS := attention/decode attention/decode_cpu copy/tiles matmul/gemv matmul/gemv_cpu matmul/join \
+    norm/cpu reduce/tile_per_cube reduce/tiles scan/chained
 ifeq ($(origin KERNEL_ARCH) $(CUDA_ARCH)$(GPU_PRESENT),undefined sm_90a)
 $(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: KERNEL_ARCH = $(ARCH_FLAGS)
 $(AMPERE_KERNELS:%=$(BUILD)/lib/libcube-kernels.objects/%.cu.o): \
@@ -21,7 +21,9 @@ ifneq ($(NVCC),)
 # macros then draw warnings, so those are left to a build with WERROR.
 UNTRACKED := $(if $(WERROR),,$(shell $(NVCC) --dryrun -E none.cu 2>&1 | grep -q ' gcc ' && \
     echo -w -Xcompiler -ftrack-macro-expansion=0))
-COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) $(UNTRACKED) \
+# See kernels/norm/tiles.h.
+MOST_RESIDENT = $(if $(filter-out -gencode %sm_90a %sm_90 %code=compute_80,$(KERNEL_ARCH)),,-DCUBE_LIBRARY_MOST_RESIDENT=32)
+COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) $(UNTRACKED) $(MOST_RESIDENT) \
     -Xcompiler -fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics
 else
 COMPILE_LIBRARY_KERNEL = $(CC) $(CFLAGS) $(AS_C) -fPIC -fvisibility=hidden

@@ -8,13 +8,13 @@
 
 cube_extern(cube_library_gemv_dots);
 cube_extern(cube_library_gemv_strips);
-cube_extern(cube_library_gemv_join);
+cube_extern(cube_library_matmul_join);
 cube_extern(cube_library_gemv_cpu_dots);
 cube_extern(cube_library_gemv_cpu_strips);
 
 /* Cutting k costs a launch, which pays only from this depth. A stretch is a multiple of the
  * shortest, and so of every kernel's step. */
-enum { SHORTEST_CUT = 4096, SHORTEST_STRETCH = 512, MOST_STRETCHES = 128 };
+enum { SHORTEST_CUT = 4096, SHORTEST_STRETCH = 512 };
 
 /* A GPU counts along k in 32 bits. */
 enum { MOST_TERMS = 1 << 30 };
@@ -75,6 +75,15 @@ static cube_status launch_stretches(cube_client *client, const product *work, cu
                        work->b, plan.across, stretch, plan.width, plan.owned, cube_config(rows));
 }
 
+cube_status cube_library_join_stretches(cube_client *client, const product *work,
+                                        cube_tensor partial) {
+    const size_t *shape = work->out.shape;
+    const matmul_epilogue epilogue = epilogue_of(work);
+    return cube_launch(client, cube_library_matmul_join,
+                       batch_grid(work->out, cube_div_ceil(shape[2] * shape[3], JOIN_UNITS)),
+                       RESULT_ARGUMENTS(work), partial, shape[2]);
+}
+
 static cube_status launch_and_join(cube_client *client, const product *work, cut plan,
                                    size_t stretch) {
     const size_t *shape = work->out.shape;
@@ -82,12 +91,9 @@ static cube_status launch_and_join(cube_client *client, const product *work, cut
     product parts = {.a = work->a, .b = work->b, .bias = CUBE_NONE, .scale = 1};
     TRY(cube_empty(client, &parts.out, CUBE_F32,
                    cube_shape(shape[0], shape[1], stretches * shape[2], shape[3])));
-    const matmul_epilogue epilogue = epilogue_of(work);
     cube_status status = launch_stretches(client, &parts, plan, stretch);
     if (status == CUBE_OK)
-        status = cube_launch(client, cube_library_gemv_join,
-                             batch_grid(work->out, cube_div_ceil(shape[2] * shape[3], JOIN_UNITS)),
-                             RESULT_ARGUMENTS(work), parts.out, shape[2]);
+        status = cube_library_join_stretches(client, work, parts.out);
     return after_freeing(client, parts.out, status);
 }
 

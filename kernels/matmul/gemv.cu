@@ -96,7 +96,10 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
 
     /* The strips at b's two edges are the slowest, so they start first. */
     const usize first = (usize)(((u32)CUBE_POS_X + across - 1) % across) * owned;
-    const u32 early = (u32)((cube_misalignment(right) + at * cube_stride(right, 0)) % LANES);
+
+    /* A plane past b's last row still gives zeros for every column, whatever the stride of b. */
+    const u32 early =
+        at < end ? (u32)((cube_misalignment(right) + at * cube_stride(right, 0)) % LANES) : 0;
     const u32 place = UNIT_POS_PLANE % width * LANES;
     const i64 start = (i64)(first + place) - early;
 
@@ -147,22 +150,6 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
     for (u32 plane = 0; plane < STRIP_PLANES; plane++)
         sum += cube_load(partial, plane, row, UNIT_POS % owned);
     STORE_RESULT(split * m + row, column, sum);
-}
-
-cube_kernel(cube_library_gemv_join, RESULT_PARAMETERS, cube_in(f32, partial, 4),
-            cube_scalar(usize, m), cube_units(JOIN_UNITS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
-    const usize at = CUBE_POS_X * JOIN_UNITS + UNIT_POS;
-    const usize row = at / cube_extent(partial, 3);
-    const usize column = at % cube_extent(partial, 3);
-    if (row >= m)
-        return;
-    const usize parts = cube_extent(partial, 2);
-    f32 sum = 0;
-    cube_unroll_by(8)
-    for (usize part = row; part < parts; part += m)
-        sum += cube_load(partial, CUBE_POS_Z, CUBE_POS_Y, part, column);
-    STORE_RESULT(row, column, sum);
 }
 
 #include CUBE_GENERIC_END

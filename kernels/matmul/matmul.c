@@ -151,6 +151,9 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     work.b = tensors[B];
     const device on = cube_library_device(client);
     const path *chosen = cube_library_choose(paths, &on, &work);
+    cube_tensor partial;
+    if (cube_library_reserve_deep(client, chosen, &work, &partial))
+        return cube_library_multiply_deep(client, chosen, &work, partial, launch_product);
 
     /* Only the allocator knows whether copies fit, and the later paths need none. */
     if (chosen->launch == cube_library_launch_wgmma_copied &&

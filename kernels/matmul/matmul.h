@@ -46,17 +46,33 @@ path_launcher cube_library_launch_tf32, cube_library_launch_matmul_tiles;
 /* Allocates the `copies` that cube_library_launch_wgmma_copied fills and frees, if they fit. */
 bool cube_library_reserve_copies(const device *on, product *work);
 
-/* cube_activation on an f32 or an f64 variable. NaN stays NaN. */
+/* Finishes the product from sums over stretches of k, in partial: [z, y, stretches * m, n]. */
+enum { MOST_STRETCHES = 128 };
+cube_status cube_library_join_stretches(cube_client *client, const product *work,
+                                        cube_tensor partial);
+
+/* Whether the path's own sums would drift over this depth, and there is room to cut it. If so,
+ * `partial` is a workspace that cube_library_multiply_deep uses and frees. */
+bool cube_library_reserve_deep(cube_client *client, const path *chosen, const product *work,
+                               cube_tensor *partial);
+
+/* `multiply` takes slices of out, a and b, and a product for the rest. */
+cube_status cube_library_multiply_deep(cube_client *client, const path *chosen, const product *work,
+                                       cube_tensor partial, launcher *multiply);
+
+/* cube_activation on an f32 or an f64 variable. NaN stays NaN. Far below 0 each gate is exactly 0,
+ * so what it multiplies is kept finite. */
+#define GATED(v) ((v) < -1000 ? -1000 : (v))
 #define REAL_LIKE(v, constant) ((__typeof__(v))(constant))
 #define SIGMOID(v) (1 / (1 + cube_exp(-(v))))
 #define ACTIVATED(v, activation) \
     ((activation) == CUBE_NO_ACTIVATION ? (v) \
      : (activation) == CUBE_RELU        ? ((v) < 0 ? 0 : (v)) \
      : (activation) == CUBE_GELU \
-         ? (v) / 2 * (1 + cube_erf(REAL_LIKE(v, 0.70710678118654752440) * (v))) \
-         : (v)*SIGMOID((activation) == CUBE_SILU \
-                           ? (v) \
-                           : REAL_LIKE(v, 1.59576912160573071176) * \
-                                 ((v) + REAL_LIKE(v, 0.044715) * (v) * (v) * (v))))
+         ? GATED(v) / 2 * (1 + cube_erf(REAL_LIKE(v, 0.70710678118654752440) * (v))) \
+         : GATED(v) * SIGMOID((activation) == CUBE_SILU \
+                                  ? (v) \
+                                  : REAL_LIKE(v, 1.59576912160573071176) * \
+                                        ((v) + REAL_LIKE(v, 0.044715) * (v) * (v) * (v))))
 
 #endif

@@ -1,0 +1,85 @@
+/* Very deep products. An f32 sum of n like terms may be off by n / 2^25 of itself, and no kernel's
+ * loop has registers to spare for a second sum. So stretches of k become a batch of products, which
+ * add to partial sums in as many rounds as it takes. */
+#include "matmul.h"
+
+#include "../common/check.h"
+#include "../common/dtype.h"
+#include "../common/workspace.h"
+
+/* Cutting pays for its partial sums only where k dwarfs a side of out. */
+enum { DEEP = 1 << 16, DEPTH_FOR_EACH_LINE = 256 };
+
+/* The additions that one sum takes, and the fewest units that share a sum in a GPU's gemv. */
+enum { LONGEST_CHAIN = 2048, GEMV_SHARERS = 32 };
+
+enum { MOST_PARTIAL_SUMS = 1 << 22 };
+
+static size_t stretch_for(const path *chosen) {
+    const bool shares = chosen->launch == cube_library_launch_gemv_dots ||
+                        chosen->launch == cube_library_launch_gemv_strips;
+    return shares ? GEMV_SHARERS * LONGEST_CHAIN : LONGEST_CHAIN;
+}
+
+static bool would_drift(const path *chosen, const product *work) {
+    const size_t depth = work->a.shape[3];
+    const size_t lines = cube_min(work->out.shape[2], work->out.shape[3]);
+    const bool totals_in_f64 = chosen->launch == cube_library_launch_gemv_cpu_dots ||
+                               chosen->launch == cube_library_launch_gemv_cpu_strips;
+    return depth > DEEP && depth >= 2 * stretch_for(chosen) &&
+           depth / DEPTH_FOR_EACH_LINE > lines && is_float_of(work->a.dtype, 8, 32) &&
+           !totals_in_f64;
+}
+
+bool cube_library_reserve_deep(cube_client *client, const path *chosen, const product *work,
+                               cube_tensor *partial) {
+    if (!would_drift(chosen, work))
+        return false;
+    const size_t *shape = work->out.shape;
+    const size_t room =
+        cube_clamp(MOST_PARTIAL_SUMS / cube_elements(work->out), (size_t)1, (size_t)MOST_STRETCHES);
+    const size_t at_once = cube_min(room, work->a.shape[3] / stretch_for(chosen));
+    return cube_zeros(client, partial, CUBE_F32,
+                      cube_shape(shape[0], shape[1], at_once * shape[2], shape[3])) == CUBE_OK;
+}
+
+/* `count` stretches of a matrix's axis, from `first` on, as [z, y, count, rows, columns]. */
+static cube_tensor stretches_of(cube_tensor matrices, int axis, size_t first, size_t count,
+                                size_t length) {
+    cube_tensor cut = cube_slice(matrices, axis, first, first + length);
+    for (uint32_t later = cut.rank++; later > 2; later--) {
+        cut.shape[later] = cut.shape[later - 1];
+        cut.strides[later] = cut.strides[later - 1];
+    }
+    cut.shape[2] = count;
+    cut.strides[2] = length * matrices.strides[axis];
+    return cut;
+}
+
+static cube_status add_round(cube_client *client, const product *work, cube_tensor partial,
+                             launcher *multiply, size_t first, size_t count, size_t length) {
+    const product plain = {
+        .bias = CUBE_NONE, .scale = 1, .accumulate = true, .allow_tf32 = work->allow_tf32};
+    operands all = {{stretches_of(partial, 2, 0, count, work->out.shape[2]),
+                     stretches_of(work->a, 3, first, count, length),
+                     stretches_of(work->b, 2, first, count, length)},
+                    3};
+    cube_library_simplify_batch(&all);
+    return cube_library_batches(client, &all, multiply, &plain);
+}
+
+/* The ragged end goes first, so that cube_last_path names the path of the whole stretches. */
+cube_status cube_library_multiply_deep(cube_client *client, const path *chosen, const product *work,
+                                       cube_tensor partial, launcher *multiply) {
+    const size_t stretch = stretch_for(chosen);
+    const size_t whole = work->a.shape[3] / stretch, ragged = work->a.shape[3] % stretch;
+    const size_t at_once = partial.shape[2] / work->out.shape[2];
+    cube_status status =
+        ragged ? add_round(client, work, partial, multiply, whole * stretch, 1, ragged) : CUBE_OK;
+    for (size_t done = 0; done < whole && status == CUBE_OK; done += at_once)
+        status = add_round(client, work, partial, multiply, done * stretch,
+                           cube_min(at_once, whole - done), stretch);
+    if (status == CUBE_OK)
+        status = cube_library_join_stretches(client, work, partial);
+    return after_freeing(client, partial, status);
+}
