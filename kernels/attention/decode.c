@@ -12,6 +12,10 @@ cube_extern(cube_library_decode_cpu);
 /* The kernel counts keys in 32 bits, and a stretch is a multiple of the shortest. */
 enum { FEW_QUERIES = 4, MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
 
+/* An f32 sum of n like terms may be off by n / 2^25 of itself. Up to this many keys a team takes
+ * what one wave gives it, and past that no more than a chain. */
+enum { MANY_KEYS = 1 << 16, LONGEST_CHAIN = 2048 };
+
 static bool has_few_queries(const attention *work) {
     return work->q.shape[2] <= FEW_QUERIES && work->k.shape[2] > 0;
 }
@@ -36,13 +40,18 @@ cube_status cube_library_launch_decode(const device *on, const void *call) {
     while (width < vectors_in_head(work))
         width *= 2;
 
-    /* The stretches make one wave of cubes, as a second would leave most of the device idle. */
+    /* The stretches make whole waves of cubes, as part of one would leave most of the device idle.
+     */
     const size_t sharing = shape[1] / work->k.shape[1] * shape[2];
     const size_t rows = sharing == 1 ? 1 : SHARING_ROWS;
     const size_t across = cube_div_ceil(sharing, rows);
     const size_t room =
         on->processors * DECODE_RESIDENT(rows) / (shape[0] * work->k.shape[1] * across);
-    const size_t wanted = cube_min(cube_max(room, (size_t)1), MOST_PARTS);
+    const size_t in_wave = cube_min(cube_max(room, (size_t)1), MOST_PARTS);
+    const size_t teams = (size_t)DECODE_PLANES * 32 / width;
+    const size_t waves =
+        keys > MANY_KEYS ? cube_div_ceil(keys, in_wave * teams * LONGEST_CHAIN) : 1;
+    const size_t wanted = waves * in_wave;
     const size_t stretch = cube_div_ceil(keys, wanted * SHORTEST_STRETCH) * SHORTEST_STRETCH;
     const size_t splits = cube_div_ceil(keys, stretch);
 

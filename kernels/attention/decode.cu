@@ -32,8 +32,12 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     const u32 split = (u32)CUBE_POS_X / across;
     const u32 end = cube_min((split + 1) * stretch, (u32)cube_extent(keys, 0));
     const u32 place = UNIT_POS % width * LANES;
-    const u32 column = place < dim ? place : 0;
     const u32 teams = CUBE_DIM / width;
+
+    /* Units past the head repeat its first vector and share that part of each score. With a query
+     * of zeros they would turn an infinity in a key into NaN. */
+    const u32 column = place < dim ? place : 0;
+    const u32 sharers = column == 0 ? 1 + width - dim / LANES : 1;
 
     cube_vec(f32, LANES) query[ROWS];
     cube_vec(f32, LANES) sums[ROWS];
@@ -44,8 +48,8 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
         const i32 hidden = causal ? (i32)(queries - 1 - query_of(first_row + row, queries)) : 0;
         visible[row] = cube_min((i32)end, (i32)cube_extent(keys, 0) - hidden);
         query[row] = cube_load_vec_or(q, CUBE_POS_Z, head_of(first_row + row, group, queries),
-                                      query_of(first_row + row, queries), place, LANES, 0) *
-                     scale;
+                                      query_of(first_row + row, queries), column, LANES, 0) *
+                     (scale / (f32)sharers);
         sums[row] = cube_vec_splat(f32, LANES, 0);
     }
 
@@ -121,26 +125,44 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     }
 }
 
-/* One cube for each row. */
+/* One cube for each row, whose parts go by MOST_PARTS at a time. */
 cube_kernel(cube_library_decode_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
             cube_scalar(u32, splits), cube_units(MOST_PARTS), cube_needs(CUBE_FEATURE_GPU),
             cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
+    enum { COLUMNS = 32 * LANES / MOST_PARTS };
     cube_shared(f32, shares, MOST_PARTS);
     const usize dim = cube_extent(out, 3);
     const cube_view(f32, 2) parts =
         cube_sub(MATRIX_OF(partial), CUBE_POS_X * splits, (CUBE_POS_X + 1) * splits);
-    const f32 top = cube_load_or(parts, UNIT_POS, dim + TOP, -INFINITY);
-    const f32 own = cube_load_or(parts, UNIT_POS, dim + TOTAL, 0);
-    const f32 kept = cube_fast_exp2(top - cube_block_max(top));
-    cube_store(shares, UNIT_POS, kept);
-    const f32 total = cube_block_sum(own * kept);
-    for (usize at = UNIT_POS; at < dim; at += CUBE_DIM) {
-        f32 sum = 0;
-        cube_unroll_by(16)
-        for (u32 part = 0; part < splits; part++)
-            sum += cube_load(parts, part, at) * cube_load(shares, part);
-        cube_store(out, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, at, total == 0 ? 0 : sum / total);
+    f32 top = BELOW_ANY_SCORE;
+    for (u32 part = UNIT_POS; part < splits; part += MOST_PARTS)
+        top = cube_max(top, cube_load(parts, part, dim + TOP));
+    top = cube_block_max(top);
+
+    f32 total = 0;
+    f32 sums[COLUMNS] = {0};
+    for (u32 first = 0; first < splits; first += MOST_PARTS) {
+        const u32 count = cube_min(splits - first, (u32)MOST_PARTS);
+        const f32 kept =
+            cube_fast_exp2(cube_load_or(parts, first + UNIT_POS, dim + TOP, -INFINITY) - top);
+        cube_store(shares, UNIT_POS, kept);
+        total += cube_block_sum(cube_load_or(parts, first + UNIT_POS, dim + TOTAL, 0) * kept);
+        cube_unroll
+        for (u32 i = 0; i < COLUMNS; i++) {
+            const u32 at = i * MOST_PARTS + UNIT_POS;
+            f32 sum = 0;
+            cube_unroll_by(16)
+            for (u32 part = 0; part < (at < dim ? count : 0); part++)
+                sum += cube_load(parts, first + part, at) * cube_load(shares, part);
+            sums[i] += sum;
+        }
+        cube_sync();
     }
+    cube_unroll
+    for (u32 i = 0; i < COLUMNS; i++)
+        if (i * MOST_PARTS + UNIT_POS < dim)
+            cube_store(out, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, i * MOST_PARTS + UNIT_POS,
+                       total == 0 ? 0 : sums[i] / total);
 }
 
 #include CUBE_GENERIC_END

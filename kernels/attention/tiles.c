@@ -1,14 +1,25 @@
 /* Launches the portable attention. */
 #include "tiles.h"
 
+#include <float.h>
+
 cube_extern(cube_library_attention_tiles);
+
+/* The keys that one f32 sum may take. A result of 16 bits hides more drift. */
+static size_t longest_chain(cube_dtype dtype) {
+    return dtype == CUBE_F32 ? 4096 : 32768;
+}
 
 cube_status cube_library_launch_attention_tiles(const device *on, const void *call) {
     const attention *work = call;
     const size_t *shape = work->q.shape;
     const size_t slabs = cube_div_ceil(shape[3], SLAB);
+
+    /* The scale multiplies both 0 and -inf. */
+    const double scale = cube_clamp(fabs(binary_scale(work)), (double)FLT_MIN, (double)FLT_MAX);
+    const bool is_long = work->k.shape[2] > longest_chain(work->q.dtype);
     return cube_launch(on->client, cube_library_attention_tiles,
                        batch_grid(work->q, cube_div_ceil(shape[2], QUERY_BLOCK) * slabs), work->out,
-                       work->q, cube_transpose(work->k, 2, 3), work->v, binary_scale(work),
-                       work->causal, shape[1] / work->k.shape[1], slabs);
+                       work->q, cube_transpose(work->k, 2, 3), work->v, scale, work->scale < 0,
+                       work->causal, shape[1] / work->k.shape[1], slabs, cube_config(is_long));
 }
