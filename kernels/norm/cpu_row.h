@@ -71,10 +71,12 @@ cube_fn void softmax_rows(f32 *values, usize rows, usize pitch) {
 cube_fn row_moments measure(f32 *values, usize columns, bool centred, f32 share, f32 eps) {
     row_moments found = {0, 0, 0};
     for (u32 round = 0;; round++) {
-        found.centre = centred ? fold(CUBE_SUM, values, columns, false) * share : 0;
+        const f32 sum = centred ? fold(CUBE_SUM, values, columns, false) : 0;
+        const f32 squares = fold(CUBE_SUM, values, columns, true);
+        found.centre = round ? sum / (f32)columns : sum * share;
         found.mean += found.centre;
         const f32 variance =
-            fold(CUBE_SUM, values, columns, true) * share - found.centre * found.centre;
+            (round ? squares / (f32)columns : squares * share) - found.centre * found.centre;
         if (round == 1 || !centred || !CANCELS(variance, found.centre)) {
             found.scale = cube_rsqrt(cube_max(variance, 0.0F) + eps);
             return found;

@@ -18,6 +18,13 @@ typedef struct norm_call {
     double eps;
 } norm_call;
 
+/* sum / count, where share is 1 / count. It is exact if it can be, which a second round needs: of a
+ * constant row, rstd would magnify whatever is left. */
+cube_fn f32 exact_mean(f32 sum, f32 count, f32 share) {
+    const f32 near = sum * share;
+    return cube_fma(cube_fma(-near, count, sum), share, near);
+}
+
 path_predicate cube_library_supports_norm_cpu, cube_library_supports_norm_tiles,
     cube_library_supports_staged;
 path_launcher cube_library_launch_norm_cpu, cube_library_launch_norm_tiles,

@@ -100,7 +100,15 @@ cube_kernel(cube_library_norm_staged, cube_out(T, out, 4), cube_in(T, x, 4), cub
             sums[0] += cube_vec_sum(v);
             sums[1] += cube_vec_dot(v, v);
         }
-        sums = cube_block_sum(sums) * share;
+        sums = cube_block_sum(sums);
+        sums[0] = exact_mean(sums[0], (f32)columns, share);
+        sums[1] = exact_mean(sums[1], (f32)columns, share);
+
+        /* A constant row needs no shift, whose rounding a fused multiply-add would leave behind. */
+        if (sums[1] == sums[0] * sums[0]) {
+            taken += sums[0];
+            sums = cube_vec_splat(f32, 2, 0);
+        }
     }
     const f32 centre = kind == LAYER_NORM ? sums[0] : 0;
     const f32 scale = cube_rsqrt(cube_max(sums[1] - centre * centre, 0.0F) + eps);

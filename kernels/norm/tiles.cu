@@ -11,7 +11,7 @@ cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(f32, mean, 4), cube_out(f32, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_scalar(u32, kind), cube_scalar(f32, eps),
                  cube_scalar(f32, share), cube_units(cube_const(UNITS)),
-                 cube_resident(cube_const(RESIDENT)), cube_needs(CUBE_FEATURE_GPU)) {
+                 cube_resident(RESIDENT_HERE(cube_const(RESIDENT))), cube_needs(CUBE_FEATURE_GPU)) {
     enum { ROWS = cube_const(ROWS), COLUMNS = cube_const(COLUMNS) };
     const usize first = CUBE_POS_X * ROWS;
     const u32 columns = (u32)cube_extent(x, 3);
@@ -45,8 +45,11 @@ cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
             cube_tile_reduce(scale, squares, CUBE_SUM, 1);
             if (kind == LAYER_NORM)
                 cube_tile_reduce(centre, row, CUBE_SUM, 1);
-            cube_tile_map(centre, sum, sum * share);
-            cube_tile_zip(scale, sum, centre, middle, sum * share - middle * middle);
+            const bool exact = round == 1;
+            cube_tile_map(centre, sum, exact ? exact_mean(sum, (f32)columns, share) : sum * share);
+            cube_tile_zip(scale, sum, centre, middle,
+                          (exact ? exact_mean(sum, (f32)columns, share) : sum * share) -
+                              middle * middle);
             cube_tile_zip(taken, before, centre, middle, before + middle);
             cube_tile(f32, cancels, ROWS, 1);
             cube_tile_copy(cancels, scale);

@@ -9,12 +9,17 @@ cube_extern(cube_library_norm_two_pass);
 /* Rows are split until there are this many cubes for each processor. */
 enum { CUBES_WANTED = 12, SHORTEST_STRETCH = 8 * ROW_CHUNK };
 
+/* A cube merges its chunks in one chain, which would drift if it were longer. */
+enum { LONGEST_STRETCH = 1024 * ROW_CHUNK };
+
 cube_status cube_library_launch_two_pass(const device *on, const void *call) {
     const norm_call *work = call;
     cube_client *client = on->client;
     const cube_tensor x = work->x;
     const size_t columns = x.shape[3];
-    const size_t wanted = cube_div_ceil(on->processors * CUBES_WANTED, cube_elements(x) / columns);
+    const size_t wanted =
+        cube_max(cube_div_ceil(on->processors * CUBES_WANTED, cube_elements(x) / columns),
+                 cube_div_ceil(columns, LONGEST_STRETCH));
     const size_t least =
         cube_max(cube_div_ceil(columns, cube_min(wanted, MOST_SPLITS)), SHORTEST_STRETCH);
     const size_t stretch = cube_div_ceil(least, ROW_CHUNK) * ROW_CHUNK;

@@ -39,7 +39,9 @@ cube_tile_kernel(cube_library_scan_chained, cube_out(T, out, 4), cube_in(T, x, 4
     const u32 op = cube_const(TUNED) ? (u32)CUBE_SUM : operation % 4;
     const u64 flip = cube_const(TUNED) ? 0 : sign;
 
-    /* A CPU thread takes many cubes at a time, so there the tiles are handed out in order. */
+    /* A cube waits for those before it, so they must have started. A CPU thread takes many cubes at
+     * a time, so there the tiles are handed out in order. A GPU is assumed to start cubes in the
+     * order of CUBE_POS, which CUDA does not promise: a ticket would hold up each cube's loads. */
     const usize ticket = cube_len(next) ? cube_atomic_add(next, 0, 1) : CUBE_POS;
     const u32 in_batch = cube_len(next) ? (u32)(ticket % CUBE_COUNT_X) : (u32)CUBE_POS_X;
     const usize z = cube_len(next) ? ticket / CUBE_COUNT_X / CUBE_COUNT_Y : CUBE_POS_Z;
