@@ -82,6 +82,13 @@ array new_input(const trial *t) {
     return x;
 }
 
+cube_tensor full(cube_dtype dtype, cube_shape shape, number value) {
+    cube_tensor x;
+    OK(cube_empty(client, &x, dtype, shape));
+    OK(cube_copy(client, x, TENSOR(dtype, value)));
+    return x;
+}
+
 /* A test that failed leaves handles of a closed client here, which cube_free refuses. */
 void end_trial(void) {
     for (size_t i = 0; i < made_count && i < MOST_ARRAYS; i++)

@@ -115,9 +115,7 @@ TEST(attention_takes_scores_far_apart) {
 }
 
 static cube_tensor filled(cube_dtype dtype, size_t length, size_t dim, number value) {
-    const cube_tensor x = zeros(dtype, cube_shape(1, 1, length, dim));
-    OK(cube_copy(client, x, TENSOR(dtype, value)));
-    return x;
+    return full(dtype, cube_shape(1, 1, length, dim), value);
 }
 
 TEST(attention_gives_zeros_for_a_query_that_sees_no_key) {
@@ -144,6 +142,45 @@ TEST(attention_averages_4096_large_f16_values_without_overflow) {
         const number *actual = values_of(HERE, out);
         for (size_t at = 0; at < cube_elements(out); at++)
             expect_same(HERE, "the mean", at, actual[at], 60000);
+    }
+}
+
+/* A fused score * scale - top is not 0 for the top score, and here it is far from that. */
+TEST(attention_weighs_equal_large_scores_alike) {
+    static const size_t shapes[][2] = {{1, 64}, {8, 64}, {8, 24}};
+    static const number sizes[] = {9, 30, 3000, 20000, 60000, 133120, 3e17};
+    for (cube_dtype dtype = CUBE_F16; dtype <= CUBE_F32; dtype++)
+        for (size_t round = 0; round < LENGTH(shapes) * LENGTH(sizes); round++) {
+            const size_t *shape = shapes[round % LENGTH(shapes)];
+            const number size =
+                fminl(sizes[round / LENGTH(shapes)], dtype == CUBE_F16 ? 65504 : 1e18);
+            const cube_tensor out = filled(dtype, shape[0], shape[1], NAN);
+            OK(cube_attention(
+                client, out, filled(dtype, shape[0], shape[1], below(2) ? size : -size),
+                filled(dtype, 130, shape[1], size), filled(dtype, 130, shape[1], 3), NULL));
+            expect_all(HERE, out, 3, 2 * roundoff(dtype) + 1e-5);
+        }
+}
+
+/* 24 columns leave a unit of each decoding team spare. */
+TEST(attention_ignores_a_key_whose_score_is_minus_infinity) {
+    for (size_t queries = 1; queries <= 5; queries += 4) {
+        const cube_tensor k = filled(CUBE_BF16, 3, 24, 1), v = filled(CUBE_BF16, 3, 24, 3);
+        const cube_tensor out = filled(CUBE_BF16, queries, 24, NAN);
+        OK(cube_copy(client, cube_index(k, 2, 1), TENSOR(CUBE_BF16, -INFINITY)));
+        OK(cube_attention(client, out, filled(CUBE_BF16, queries, 24, 1), k, v, NULL));
+        expect_all(HERE, out, 3, 0);
+    }
+}
+
+TEST(attention_takes_any_finite_scale) {
+    static const double scales[] = {1e-60, -1e-60, 1e-29, 1e29, -1e29, 3e38};
+    for (size_t round = 0; round < 2 * LENGTH(scales); round++) {
+        const cube_dtype dtype = round % 2 ? CUBE_BF16 : CUBE_F32;
+        const cube_attention_options options = {.scale = scales[round / 2], .causal = true};
+        const cube_tensor x = filled(dtype, 8, 64, 3e4), out = filled(dtype, 8, 64, NAN);
+        OK(cube_attention(client, out, x, x, filled(dtype, 8, 64, 3), &options));
+        expect_all(HERE, out, 3, 2 * roundoff(dtype) + 1e-5);
     }
 }
 

@@ -7,7 +7,7 @@ static const cube_dtype pairs[][2] = {
     {CUBE_I64, CUBE_I64}, {CUBE_F32, CUBE_BF16},  {CUBE_BF16, CUBE_F32},
     {CUBE_F32, CUBE_F16}, {CUBE_F16, CUBE_F32},   {CUBE_I16, CUBE_F64}};
 
-static void check_copy(trial t) {
+void check_copy(trial t) {
     const array x = new_input(&t);
     const array out = t.out_layout == IN_PLACE ? x : new_output(t.out_dtype, t.shape, t.out_layout);
     OK(cube_copy(client, out.view, x.view));

@@ -144,7 +144,22 @@ void expect_repeatable(cube_status work(cube_tensor out, cube_tensor x), cube_te
 /* Floats whose sum depends on the order: 2^22 of them, or fewer in the simulator. */
 cube_tensor mixed_sizes(void);
 
+/* Fails unless each element is within this share of `expected`. */
+void expect_all(test_site site, cube_tensor tensor, number expected, number share);
+
+/* In the file of each call. These fail unless it gives the reference's values, and writes nothing
+ * else. check_reduce bends the trial's op and out_dtype to ones that are allowed. */
+void check_copy(trial t);
+void check_reduce(trial t);
+void check_scan(trial t);
+void check_softmax(trial t);
+void check_layer_norm(trial t);
+void check_rms_norm(trial t);
+
 /* arrays.c */
+
+/* A new packed tensor with one value throughout. */
+cube_tensor full(cube_dtype dtype, cube_shape shape, number value);
 
 /* Every byte outside a view. As a float it is huge, so a stray read shows too. */
 enum { SENTINEL = 0x7b };

@@ -89,6 +89,31 @@ TEST(matmul_takes_few_rows_of_a_misaligned_b) {
     }
 }
 
+/* The stride of an axis of extent 1 may be anything. */
+TEST(matmul_takes_few_rows_over_one_term) {
+    for (size_t round = 0; round < 24; round++) {
+        product_trial p =
+            aligned_product(round % 2 ? BF16_PAIR : F32_PAIR, 1 + below(4), 1, 5 + round, 0);
+        p.a_layout = p.b_layout = PACKED;
+        check_product(p);
+    }
+}
+
+TEST(matmul_activates_minus_infinity_to_zero) {
+    static const size_t kinds[] = {BF16_PAIR, F16_PAIR, F32_PAIR, F64_PAIR};
+    for (size_t round = 0; round < 2 * LENGTH(kinds); round++) {
+        const cube_dtype dtype = pairs[kinds[round / 2]][0];
+        const size_t rows = round % 2 ? 1 : 8;
+        const cube_tensor a = full(dtype, cube_shape(rows, 8), -INFINITY);
+        const cube_tensor b = full(dtype, cube_shape(8, 8), 1);
+        for (cube_activation activation = CUBE_RELU; activation <= CUBE_SILU; activation++) {
+            const cube_tensor out = full(dtype, cube_shape(rows, 8), NAN);
+            OK(cube_matmul(client, out, a, b, &(cube_matmul_options){.activation = activation}));
+            expect_all(HERE, out, 0, 0);
+        }
+    }
+}
+
 static number with_nan(const trial *t, size_t index) {
     return index % 997 == 5 ? NAN : centred_operand(t, index);
 }

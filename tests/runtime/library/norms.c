@@ -75,11 +75,11 @@ static void check_norm(trial t, bool centred) {
     end_trial();
 }
 
-static void check_layer_norm(trial t) {
+void check_layer_norm(trial t) {
     check_norm(t, true);
 }
 
-static void check_rms_norm(trial t) {
+void check_rms_norm(trial t) {
     check_norm(t, false);
 }
 
@@ -129,6 +129,17 @@ TEST(layer_norm_takes_extreme_values) {
     try_values(check_layer_norm, CUBE_F32, constant);
     try_values(check_layer_norm, CUBE_F32, rising);
     try_values(check_layer_norm, CUBE_F32, with_first_outlier);
+}
+
+/* rstd is 316 here, and magnifies whatever rounding leaves of the mean. */
+TEST(layer_norm_of_a_large_constant_row_is_zero) {
+    static const size_t widths[] = {13, 1000, 3001, 8200, 17001};
+    for (size_t round = 0; round < 4 * LENGTH(widths); round++) {
+        const cube_tensor x =
+            full(CUBE_F32, cube_shape(2, widths[round % LENGTH(widths)]), 1e12 * (2 + uniform()));
+        OK(cube_layer_norm(client, x, x, CUBE_NONE, CUBE_NONE, NULL));
+        expect_all(HERE, x, 0, 0);
+    }
 }
 
 TEST(rms_norm_takes_extreme_values) {

@@ -52,6 +52,8 @@ static size_t matrix_for(cube_shape own, cube_shape batch, size_t index) {
 }
 
 static number activated(number v, cube_activation activation) {
+    if (v == -INFINITY && activation != CUBE_NO_ACTIVATION)
+        return 0;
     switch (activation) {
     case CUBE_RELU:
         return v < 0 ? 0 : v;
@@ -68,11 +70,13 @@ static number activated(number v, cube_activation activation) {
 
 /* The error allowed in a sum, as a share of its terms' magnitudes. */
 static number share_allowed(const product_trial *p) {
+    /* The terms may all be alike, and then their roundings do not cancel. */
+    const bool alike = p->a_layout == BROADCAST && p->b_layout == BROADCAST;
     if (p->dtype == CUBE_E4M3 || p->dtype == CUBE_E5M2)
-        return 0x1p-11;
+        return alike ? 0x1p-5 : 0x1p-11;
     if (p->dtype == CUBE_F32 && p->options.allow_tf32)
         return 0x1p-9;
-    const number roundings = p->dtype == CUBE_I8 ? 0 : 2 * sqrtl(p->k);
+    const number roundings = p->dtype == CUBE_I8 ? 0 : alike ? p->k : 2 * sqrtl(p->k);
     return (8 + roundings) * roundoff(working_dtype(p->dtype));
 }
 

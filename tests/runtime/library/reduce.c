@@ -33,8 +33,7 @@ static running reduced(const trial *t, const number *line) {
     return total;
 }
 
-/* Bends the trial's op and out_dtype to ones that are allowed. */
-static void check_reduce(trial t) {
+void check_reduce(trial t) {
     if ((t.op == CUBE_MEAN && !is_real(t.dtype)) || (line_length(&t) == 0 && t.op != CUBE_MEAN))
         t.op = t.op == CUBE_PROD ? CUBE_PROD : CUBE_SUM;
     if (t.op > CUBE_MEAN)

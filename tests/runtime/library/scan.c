@@ -1,7 +1,7 @@
 /* cube_scan. */
 #include "library.h"
 
-static void check_scan(trial t) {
+void check_scan(trial t) {
     const array x = new_input(&t);
     const array out = t.out_layout == IN_PLACE ? x : new_output(t.out_dtype, t.shape, t.out_layout);
     OK(cube_scan(client, out.view, x.view, t.op, t.axis, t.exclusive));

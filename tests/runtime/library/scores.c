@@ -32,11 +32,12 @@ static number weigh(const attention_trial *p, number *weights, const number *que
         }
         weights[key] = scale * score;
         top = fmaxl(top, weights[key]);
-        largest = fmaxl(largest, fabsl(scale) * magnitude);
+        if (isfinite(magnitude) && !p->ties_or_gaps)
+            largest = fmaxl(largest, fabsl(scale) * magnitude);
     }
     for (size_t key = 0; key < visible; key++)
-        sum += weights[key] = exp((double)(weights[key] - top));
-    for (size_t key = 0; key < visible; key++)
+        sum += weights[key] = weights[key] == -INFINITY ? 0 : exp((double)(weights[key] - top));
+    for (size_t key = 0; key < visible && sum != 0; key++)
         weights[key] /= sum;
     return 2 * roundoff(p->dtype) + roundoff(CUBE_F32) * (32 + 16 * largest + 2 * sqrtl(visible));
 }
@@ -44,11 +45,13 @@ static number weigh(const attention_trial *p, number *weights, const number *que
 void check_attention(attention_trial p) {
     const cube_shape shape = cube_shape(p.batch, p.shared_heads * p.group, p.queries, p.dim);
     const cube_shape cache = cube_shape(p.batch, p.shared_heads, p.keys, p.dim);
-    const trial t = {p.dtype, shape, p.layouts[1], p.layouts[0], p.dtype, .fill = sharp};
+    const trial t = {p.dtype,      shape,   p.layouts[1],
+                     p.layouts[0], p.dtype, .fill = p.fill_queries ? p.fill_queries : sharp};
+    filler *fill_values = p.fill_values ? p.fill_values : centred_operand;
     filler *fill_keys = p.fill_keys ? p.fill_keys : centred_operand;
     const array q = new_input(&t);
     const array k = new_input(&(trial){p.dtype, cache, p.layouts[2], .fill = fill_keys});
-    const array v = new_input(&(trial){p.dtype, cache, p.layouts[3], .fill = centred_operand});
+    const array v = new_input(&(trial){p.dtype, cache, p.layouts[3], .fill = fill_values});
     const array out = new_output(p.dtype, shape, p.layouts[0]);
     const bool plain = p.options.scale == 0 && !p.options.causal;
     OK(cube_attention(client, out.view, q.view, k.view, v.view, plain ? NULL : &p.options));
@@ -68,14 +71,18 @@ void check_attention(attention_trial p) {
         /* In f16 a tiny probability underflows. */
         const number lost = p.dtype == CUBE_F16 ? 0x1p-25 * sqrtl(visible) : 0;
         for (size_t i = 0; i < p.dim; i++) {
-            running expected = {0, lost};
+            running expected = {0, 0};
+            number largest = 1;
             for (size_t key = 0; key < visible; key++) {
-                const number term = weights[key] * v.values[first + key * p.dim + i];
+                const number value = v.values[first + key * p.dim + i];
+                const number term = weights[key] * value;
+                largest = fmaxl(largest, fabsl(value));
                 expected.value += term;
                 expected.slack += share * fabsl(term);
             }
             const size_t at = row * p.dim + i;
-            expect_near(&t, what, at, p.dtype, actual[at], expected.value, expected.slack);
+            expect_near(&t, what, at, p.dtype, actual[at], expected.value,
+                        expected.slack + lost * largest);
         }
     }
     end_trial();

@@ -9,7 +9,9 @@ typedef struct attention_trial {
     size_t batch, shared_heads, group, queries, keys, dim;
     layout layouts[4]; /* of out, q, k and v */
     cube_attention_options options;
-    filler *fill_keys; /* centred_operand by default */
+    filler *fill_queries, *fill_keys, *fill_values; /* ordinary values by default */
+    bool ties_or_gaps; /* two keys are the same, or their scores lie too far apart for errors to
+                          show */
 } attention_trial;
 
 /* Fails unless the call gives the reference's values and writes nothing else. Of a large call, it

@@ -1,7 +1,7 @@
 /* cube_softmax. */
 #include "rows.h"
 
-static void check_softmax(trial t) {
+void check_softmax(trial t) {
     const array x = new_input(&t);
     const array out = t.out_layout == IN_PLACE ? x : new_output(t.dtype, t.shape, t.out_layout);
     OK(cube_softmax(client, out.view, x.view));

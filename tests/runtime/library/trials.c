@@ -100,8 +100,8 @@ static void fail_trial(const trial *t, const char *problem) {
     char shape[200] = "";
     for (size_t axis = 0; axis < t->shape.rank; axis++)
         (void)snprintf(strchr(shape, '\0'), 24, "%s%zu", axis ? ", " : "", t->shape.extents[axis]);
-    ck_abort_msg("%s; x is %s [%s] %s, out is %s %s, op %d, axis %d%s", problem,
-                 cube_dtype_name(t->dtype), shape, layout_name(t->x_layout),
+    ck_abort_msg("%s by %s; x is %s [%s] %s, out is %s %s, op %d, axis %d%s", problem,
+                 cube_last_path(), cube_dtype_name(t->dtype), shape, layout_name(t->x_layout),
                  cube_dtype_name(t->out_dtype), layout_name(t->out_layout), (int)t->op, t->axis,
                  t->exclusive ? ", exclusive" : "");
 }
@@ -110,15 +110,25 @@ void expect_near(const trial *t, const char *what, size_t index, cube_dtype dtyp
                  number expected, number slack) {
     if (actual == expected || (isnan(actual) && isnan(expected)))
         return;
-    const number underflow = dtype == CUBE_F16 ? 0x1p-25 : 0;
+    const number underflow = dtype == CUBE_F16 ? 0x1p-25 : dtype == CUBE_BF16 ? 0x1p-134 : 0;
     const number allowed = slack + roundoff(dtype) * (fabsl(expected) + slack) + underflow;
-    if (isfinite(expected) && (fabsl(actual - expected) <= allowed ||
+    const bool may_overflow = dtype != EXACTLY && isinf(actual) &&
+                              actual == held(dtype, expected + copysignl(slack, actual));
+    if (isfinite(expected) && (fabsl(actual - expected) <= allowed || may_overflow ||
                                (dtype != EXACTLY && actual == held(dtype, expected))))
         return;
     char problem[400];
     (void)snprintf(problem, sizeof problem, "%s, at %zu: expected %.20Lg, but got %.20Lg", what,
                    index, expected, actual);
     fail_trial(t, problem);
+}
+
+void expect_all(test_site site, cube_tensor tensor, number expected, number share) {
+    const number *actual = values_of(site, tensor);
+    for (size_t at = 0; at < cube_elements(tensor); at++)
+        if (!(fabsl(actual[at] - expected) <= share * fabsl(expected)))
+            ck_abort_msg("%s:%d: %s gave %.9Lg for %.9Lg in %s, at %zu", site.file, site.line,
+                         cube_last_path(), actual[at], expected, cube_dtype_name(tensor.dtype), at);
 }
 
 const number *results_of(const trial *t, array out) {

@@ -1,0 +1,107 @@
+/* The whole library against its references, on trials from the edges. $SEED varies them. */
+#include "edges.h"
+
+/* The devices that have a path. */
+enum { CPU = 1, OTHER_GPU = 2, HOPPER = 4, GPU = OTHER_GPU | HOPPER, ANY = CPU | GPU };
+
+static const struct {
+    const char *name;
+    edge_trial *takes;
+    unsigned devices;
+} paths[] = {
+    {"copy/convert", try_copy, ANY},
+    {"copy/transpose", try_copy, ANY},
+    {"copy/short_rows", try_copy, ANY},
+    {"copy/long_rows", try_copy, ANY},
+    {"reduce/columns", try_reduce, ANY},
+    {"reduce/short_rows", try_reduce, ANY},
+    {"reduce/tile_per_cube", try_reduce, GPU},
+    {"reduce/long_rows", try_reduce, ANY},
+    {"scan/columns", try_scan, ANY},
+    {"scan/chained", try_scan, ANY},
+    {"scan/short_rows", try_scan, ANY},
+    {"norm/cpu", try_rows, CPU},
+    {"norm/tiles", try_rows, GPU},
+    {"norm/staged", try_rows, GPU},
+    {"norm/two_pass", try_rows, ANY},
+    {"matmul/gemv_dots", try_matmul, GPU},
+    {"matmul/gemv_strips", try_matmul, GPU},
+    {"matmul/gemv_cpu_dots", try_matmul, CPU},
+    {"matmul/gemv_cpu_strips", try_matmul, CPU},
+    {"matmul/wgmma", try_matmul, HOPPER},
+    {"matmul/wgmma_copied", try_matmul, HOPPER},
+    {"matmul/tiles_tf32", try_matmul, GPU},
+    {"matmul/tiles", try_matmul, ANY},
+    {"attention/decode", try_attention, GPU},
+    {"attention/decode_cpu", try_attention, CPU},
+    {"attention/wgmma", try_attention, HOPPER},
+    {"attention/tiles", try_attention, ANY},
+};
+
+/* Trials go on past their count while a path is missing, but only this long. */
+enum { MOST_EXTRA_TRIALS = 3000 };
+
+static bool is_due(size_t path, edge_trial *family) {
+    const unsigned here = device.backend == CUBE_BACKEND_CPU     ? CPU
+                          : device.features & CUBE_FEATURE_SM90A ? HOPPER
+                                                                 : OTHER_GPU;
+    return paths[path].takes == family && (paths[path].devices & here);
+}
+
+static void note_path(bool *taken, edge_trial *family) {
+    if (strcmp(cube_last_path(), "empty") == 0)
+        return;
+    for (size_t path = 0; path < LENGTH(paths); path++)
+        if (is_due(path, family) && strcmp(cube_last_path(), paths[path].name) == 0) {
+            taken[path] = true;
+            return;
+        }
+    ck_abort_msg("%s is not listed for this device", cube_last_path());
+}
+
+static const char *missing_path(const bool *taken, edge_trial *family) {
+    for (size_t path = 0; path < LENGTH(paths); path++)
+        if (is_due(path, family) && !taken[path])
+            return paths[path].name;
+    return NULL;
+}
+
+/* Rows whose softmax leaves NaN in all of a GPU's shared memory, as any float type reads it. The
+ * CPU's paths have none, and the simulator reports a read of what nothing wrote. */
+static cube_tensor new_dirt(void) {
+    if (device.backend != CUBE_BACKEND_CUDA)
+        return CUBE_NONE;
+    const size_t columns = (device.max_shared_bytes - 2048) / 16 * 8;
+    return full(CUBE_BF16, cube_shape(device.processors, columns), NAN);
+}
+
+static void run_trials(edge_trial *family, size_t count, size_t most) {
+    const cube_tensor dirt = new_dirt();
+    bool taken[LENGTH(paths)] = {false};
+    for (size_t done = 0; done < count || missing_path(taken, family); done++) {
+        ck_assert_msg(done < count + MOST_EXTRA_TRIALS, "no trial took %s",
+                      missing_path(taken, family));
+        if (!cube_is_none(dirt)) {
+            OK(cube_softmax(client, dirt, dirt));
+            expect_path(HERE, "norm/staged");
+        }
+        family(most);
+        note_path(taken, family);
+    }
+}
+
+/* The long run has more trials, and larger ones. */
+#define DIFFERENTIAL(name, family, sim_count, count, most) \
+    TEST(name##_agrees_with_its_reference_at_the_edges) { \
+        run_trials(family, by_backend(sim_count, count, count), most); \
+    } \
+    SLOW_TEST(name##_agrees_with_its_reference_at_many_edges) { \
+        run_trials(family, 15 * by_backend(sim_count, count, count), 2 * (size_t)(most)); \
+    }
+
+DIFFERENTIAL(copy, try_copy, 60, 100, 16384)
+DIFFERENTIAL(reduce, try_reduce, 30, 100, 32768)
+DIFFERENTIAL(scan, try_scan, 40, 100, 8192)
+DIFFERENTIAL(each_norm, try_rows, 30, 100, 8192)
+DIFFERENTIAL(matmul, try_matmul, 80, 200, 4096)
+DIFFERENTIAL(attention, try_attention, 30, 80, 16384)
