@@ -63,14 +63,15 @@ static void expect_rows_hold(size_t rows, size_t columns) {
 
 TEST(long_sums_do_not_drift) {
     expect_products_hold(by_backend(1 << 14, 1 << 20, 1 << 22), by_backend(0, 1 << 17, 1 << 20));
-    expect_attention_holds(CUBE_F32, 1, by_backend(1 << 14, 1 << 20, 1 << 22), 8);
+    expect_attention_holds(CUBE_F32, 1, by_backend(1 << 14, 1 << 20, 1 << 22),
+                           by_backend(8, 8, 128));
     expect_attention_holds(CUBE_F32, 5, by_backend(4200, 1 << 17, 1 << 18), 8);
     expect_lines_hold(16, by_backend(1 << 11, 1 << 19, 1 << 20), 0);
 }
 
 SLOW_TEST(sums_of_twenty_million_terms_do_not_drift) {
     enum { TERMS = 20000000 };
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_SIM, "the simulator would take hours");
+    SKIP_UNLESS(!is_slow(), "too long for a slow build");
     expect_products_hold(TERMS, TERMS);
     expect_attention_holds(CUBE_F32, 1, TERMS, 128);
     expect_attention_holds(CUBE_F32, 5, TERMS, 8);
@@ -113,7 +114,7 @@ TEST(attention_takes_keys_that_it_sums_in_runs) {
     check_attention(p);
     p.queries = 2;
     check_attention(p);
-    if (device.backend == CUBE_BACKEND_SIM)
+    if (is_slow())
         return;
     p.dtype = CUBE_F16;
     p.queries = 5;
