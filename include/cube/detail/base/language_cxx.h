@@ -128,9 +128,8 @@ template <class A> struct cube__earlier_arm {
         return {*(const B *)&value};
     }
 };
-template <template <class> class Arm, class A>
-CUBE__INLINE Arm<cube__steady<A>> cube__as_arm(A value) {
-    return {value};
+template <template <class> class Arm, class A> CUBE__INLINE auto cube__as_arm(A value) {
+    return Arm<cube__steady<A>>{value};
 }
 template <class A> CUBE__INLINE A cube__outcome(cube__last_arm<A> arm) {
     return arm.value;
