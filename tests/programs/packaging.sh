@@ -2,7 +2,7 @@
 # Part of run.sh: the shared libraries, CMake, the tarball and uninstalling.
 
 version=$(pkg-config --modversion cube)
-quick=(CFLAGS=-O0 NVCC=)
+quick=('CFLAGS=-O2 -DCUBE_ONE_CPU_TARGET' NVCC=)
 
 # exports_only_the_api LIBRARY: it has a versioned name, and the headers declare all that it exports.
 exports_only_the_api() {

@@ -58,7 +58,9 @@ static void check_axis(cube_dtype dtype, cube_op op, cube_shape shape, int axis,
 }
 
 TEST(reduce_takes_any_shape_layout_and_dtypes) {
-    for (size_t round = 0; round < by_backend(120, 150, 700); round++) {
+    /* A CPU works through a whole tile for the shortest line, which sanitizers make slow. */
+    const bool crawls = is_slow() && device.backend == CUBE_BACKEND_CPU;
+    for (size_t round = 0; round < (crawls ? 10 : by_backend(120, 150, 700)); round++) {
         const cube_dtype dtype = random_dtype(CUBE_I8, CUBE_BOOL);
         trial t = random_trial(dtype, 1, by_backend(5000, 20000, 50000));
         t.op = (cube_op)below(CUBE_ARGMAX + 1);

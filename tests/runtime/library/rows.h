@@ -39,7 +39,8 @@ static inline void try_every_tile(row_check *check) {
             const size_t rows = widths[i] <= 256 ? 1024 / widths[i] + 5 : by_backend(2, 2, 3);
             check(row_trial((cube_dtype)(CUBE_F16 + (first + round) % 3), rows,
                             widths[i] + changes[round % 4], spread));
-            if (widths[i] + changes[round % 4] <= by_backend(8192, 4096, 8192))
+            if (widths[i] + changes[round % 4] <=
+                (device.backend == CUBE_BACKEND_CPU ? 4096 : 8192))
                 expect_path(HERE, on_gpu_else("norm/tiles", "norm/cpu"));
         }
 }
