@@ -3,7 +3,7 @@
 SOURCE_FOLDERS := include src kernels examples bench tests
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
 PYTHON_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.py')
-SCRIPTS := .ci/run $(shell find $(SOURCE_FOLDERS) -name '*.sh')
+SCRIPTS := .ci/run $(shell find mk $(SOURCE_FOLDERS) -name '*.sh')
 
 # clang-tidy reads kernels as C. It leaves out files that are wrong on purpose or need nvcc, and
 # sees the examples' kernels where they are included.

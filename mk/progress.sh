@@ -17,4 +17,4 @@ fi
 finished=$((finished + 1))
 ((total >= finished)) || total=$finished
 echo "$run $finished $total" >"$file"
-printf '[%*d/%d] %3d.%d s  %s\n' ${#total} $finished $total $((tenths / 10)) $((tenths % 10)) "$target"
+printf '[%*d/%d] %3d.%d s  %s\n' ${#total} "$finished" "$total" $((tenths / 10)) $((tenths % 10)) "$target"
