@@ -59,9 +59,9 @@ $(1):
 	@mkdir -p $$(@D); echo '$(2)' >$$@
 endef
 
-# Everything is rebuilt when the toolchain changes.
+# Everything is rebuilt when the toolchain changes, and so is a folder that has no dependency files.
 SETTINGS := $(BUILD)/settings
-SETTINGS_NOW := $(CC) $(CFLAGS) $(NVCC) $(CUDA_ARCH) $(KERNEL_ARCH) $(GPU_PRESENT)
+SETTINGS_NOW := $(CC) $(CFLAGS) $(NVCC) $(CUDA_ARCH) $(KERNEL_ARCH) $(GPU_PRESENT) -MD
 $(call remember,$(SETTINGS),SETTINGS_NOW)
 
 # $(call find,folders,patterns)
