@@ -34,6 +34,7 @@
 #include "ops/sync.h"
 #include "ops/tile.h"
 #include "ops/tile_mma.h"
+#include "ops/tile_stream.h"
 #include "ops/vector.h"
 
 #endif

@@ -29,6 +29,13 @@
 #define cube_out(Element, ...) CUBE__VIEW_ITEM(mut, Element, __VA_ARGS__, 0, ~)
 #define CUBE__VIEW_ITEM(access, Element, name, rank, ...) (_VIEW, access, Element, name, rank)
 
+/* A cube_in of rank 2 to 5, which a tile kernel's fetches load with TMA where they can. */
+#define cube_streamed(Element, name, rank) (_STREAMED, Element, name, rank)
+
+/* How many stages a stream has: an attribute of a kernel, or an item of one cube_tile_stream. */
+#define cube_stages(count) \
+    (_ATTRIBUTE, (CUBE__STAGES, (count) > 0 ? (count) : CUBE__MOST_STAGES + 1))
+
 /* cube_part(T, y, 16, 64) takes a cube_partition of that shape. The body sees its own block's slab
  * alone, as a mutable view, and cube_part_begin(y, axis) is where that begins in the tensor. */
 #define cube_part(Element, name, ...) (_PART, Element, name, CUBE__COUNT(__VA_ARGS__), __VA_ARGS__)

@@ -49,6 +49,7 @@ typedef struct cube_e5m2 { uint8_t bits; } cube_e5m2;
 #define CUBE__IN_SET(dtype, set) (((uint32_t)(set) >> (dtype)&1U) != 0)
 enum {
     CUBE__INTEGER_SET = 0 CUBE__INTEGERS(CUBE__GROUP_BIT, ~),
+    CUBE__NARROW_SET = 0 CUBE__NARROW(CUBE__GROUP_BIT, ~),
     CUBE__FLOAT_SET = 0 CUBE__FLOATING(CUBE__GROUP_BIT, ~)
 };
 

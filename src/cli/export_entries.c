@@ -49,7 +49,7 @@ static bool is_wanted(filter *filters, const cube_kernel *instance) {
 
 static bool has_boxes(const cube_kernel *instance) {
     for (const cube__parameter *each = instance->parameters; each->name; each++)
-        if (cube__has_box(each))
+        if (cube__has_box(each) || cube__is_streamed(each))
             return true;
     return false;
 }

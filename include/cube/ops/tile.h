@@ -5,6 +5,7 @@
 
 #include "../detail/tile/access.h"
 #include "../detail/tile/scan.h"
+#include "../detail/tile/sources.h"
 
 /* cube_tile(f32, t, 16, 64) declares t as zeros. It has 1 to 3 axes, and holds cube_compute(Type).
  */
@@ -28,17 +29,28 @@
 
 /* Elements outside the view load as `pad`, and are not stored. With no cube_at, the view is a
  * cube_part of the tile's shape. */
-#define cube_tile_load(tile, view, at, pad) CUBE__LOAD_TILE(tile, view, pad, CUBE__OPEN at)
+#define cube_tile_load(tile, view, at, pad) \
+    CUBE__LOAD_TILE(CUBE__UNFLIPPED(tile), CUBE__IS_FLIPPED(tile), view, pad, CUBE__OPEN at)
 #define cube_tile_store(view, tile, ...) \
-    CUBE__IF(CUBE__IS_EMPTY(__VA_ARGS__))(CUBE__STORE_SLAB, CUBE__STORE_AT)(view, tile, __VA_ARGS__)
+    CUBE__IF(CUBE__IS_EMPTY(__VA_ARGS__)) \
+    (CUBE__STORE_SLAB, CUBE__STORE_AT)(view, CUBE__UNFLIPPED(tile), CUBE__IS_FLIPPED(tile), \
+                                       __VA_ARGS__)
 
 /* Sets each element to an expression, in which `value` is that element, `other_value` the matching
  * one of the other tile, and cube_tile_index(axis) its place. An extent of 1 in `other` broadcasts.
  */
 #define cube_tile_map(tile, value, ...) CUBE__MAP_TILE(tile, value, __VA_ARGS__)
 #define cube_tile_zip(tile, value, other, other_value, ...) \
-    CUBE__PAIR_UP(tile, other, other_value, CUBE__SET_ELEMENT(tile, value, __VA_ARGS__))
+    CUBE__WITH_SOURCES(tile, (CUBE__SET_ELEMENT(*cube__to, value, __VA_ARGS__)), \
+                       (other_value, other))
 #define cube_tile_index(axis) cube__index_on(cube__spot_now, cube__column, (axis) + cube__lead)
+
+/* cube_tile_set(t, (x, a), (y, b), x * y) is the same for up to 8 tiles, each in its own type. */
+#define cube_tile_set(tile, ...) CUBE__SET_TILE(tile, CUBE__LAST_FIRST(__VA_ARGS__))
+
+/* Stands for the tile with its last two axes swapped: as a source of the operations above, as an
+ * operand of a product, and in a load or a store. */
+#define cube_transposed(tile) ()(tile)
 
 /* cube_tile_zip with what cube_tile_load would give, but without the registers for a second tile.
  */
@@ -74,9 +86,11 @@
 #define cube_tile_scatter(view, indices, tile) \
     do { \
         cube__tile_barrier(CUBE__HERE); \
-        CUBE__PAIR_UP(tile, indices, cube__where, CUBE__NOTE_IN_ELEMENT(cube__per_element); \
-                      cube_store(view, cube__where, (tile).cube__lanes[cube__held]); \
-                      CUBE__NOTE_IN_ELEMENT(false)); \
+        CUBE__WITH_SOURCES(tile, \
+                           (CUBE__NOTE_IN_ELEMENT(cube__per_element); \
+                            cube_store(view, cube__where, cube__to->cube__lanes[cube__held]); \
+                            CUBE__NOTE_IN_ELEMENT(false)), \
+                           (cube__where, indices)); \
         cube__tile_barrier(CUBE__HERE); \
     } while (0)
 
@@ -88,6 +102,7 @@
  * this. */
 #define cube_per_element(view) \
     CUBE__VALUE(({ \
+        CUBE__REQUIRE_ONE_HOLDER; \
         CUBE__LET cube__loose = (view); \
         cube__loose.origin.flags &= cube__per_element ? ~(uint32_t)CUBE__TILED : UINT32_MAX; \
         cube__loose; \

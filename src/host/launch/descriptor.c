@@ -41,3 +41,20 @@ text cube__config_text(const cube_kernel *instance) {
     cube__append(&config, "[%s]", cube__constants_text(instance, ", ").chars);
     return config;
 }
+
+pool_demand cube__pool_demand(const cube_kernel *instance) {
+    const cube__extension extension = cube__extension_of(instance);
+    pool_demand demand = {0};
+    for (int part = 0; part < CUBE__NEEDS_OF_POOL; part++) {
+        const cube__pool_need *need = extension.pool_needs[part];
+        if (!need)
+            continue;
+        demand.likely += need->kept;
+        for (int level = 0; level < CUBE__POOL_LEVELS; level++)
+            demand.likely += CUBE__ROUND_UP((size_t)need->levels[level], CUBE__POOL_GRAIN);
+        demand.certain = part == CUBE__BODY_NEED ? demand.likely : demand.certain;
+        demand.spare = need->spare > demand.spare ? need->spare : demand.spare;
+        demand.hopper = demand.hopper || need->hopper;
+    }
+    return demand;
+}

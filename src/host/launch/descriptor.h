@@ -3,7 +3,7 @@
 #ifndef CUBE_HOST_LAUNCH_DESCRIPTOR_H
 #define CUBE_HOST_LAUNCH_DESCRIPTOR_H
 
-#include <cube/detail/abi/async.h>
+#include <cube/detail/abi/staging.h>
 #include <cube/launch.h>
 
 #include "../core/error.h"
@@ -24,6 +24,25 @@ static inline bool cube__has_box(const cube__parameter *parameter) {
     return (parameter->kind == CUBE__INPUT || parameter->kind == CUBE__OUTPUT) &&
            parameter->details[CUBE__BOX_ROWS] != 0;
 }
+
+static inline bool cube__is_streamed(const cube__parameter *parameter) {
+    return parameter->kind == CUBE__INPUT && !cube__has_box(parameter) &&
+           parameter->details[CUBE__BOX_MAP] != 0;
+}
+
+/* Version 1 may have the flag's bit by chance. */
+static inline bool cube__has_pool(const cube_kernel *kernel) {
+    return kernel->version > 1 && kernel->flags & CUBE__POOLED;
+}
+
+/* What a kernel takes from its pool: `certain` in its body, and `likely` with the helpers that it
+ * may call. */
+typedef struct pool_demand {
+    size_t certain, likely, spare;
+    bool hopper;
+} pool_demand;
+
+pool_demand cube__pool_demand(const cube_kernel *instance);
 
 static inline uint32_t cube__cluster_size(const cube_kernel *kernel) {
     return kernel->cluster[0] ? kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] : 1;

@@ -4,6 +4,7 @@
 #define CUBE_HOST_LAUNCH_KNOWN_H
 
 #include "../queue/need.h"
+#include "descriptor.h"
 #include "origin.h"
 
 /* What a kernel's first launch on a GPU finds out. */
@@ -11,6 +12,9 @@ typedef struct loaded_kernel {
     void *handle; /* null until then */
     uint32_t max_units;
     size_t static_shared;
+    pool_demand pool;
+    size_t shared_share; /* what each cube may have, with as many resident as can be */
+    bool has_tma;
     bool starts_early; /* it is cube_dependent, and its code has the wait */
 } loaded_kernel;
 

@@ -4,8 +4,9 @@
 
 #include "module.h"
 
-enum { MANIFEST_VERSION = 1 };
-#define STORED_FLAGS (CUBE__UNCHECKED | CUBE__DENY_CHECKS | CUBE__TILED | CUBE__DEPENDENT)
+enum { MANIFEST_VERSION = 2 };
+#define STORED_FLAGS \
+    (CUBE__UNCHECKED | CUBE__DENY_CHECKS | CUBE__TILED | CUBE__DEPENDENT | CUBE__POOLED)
 
 /* A line's numbers, in order. */
 #define KERNEL_FIELDS(field) \
@@ -33,6 +34,9 @@ void cube__add_to_manifest(FILE *to, const char *symbol, const cube_kernel *sour
     KERNEL_FIELDS(WRITE_FIELD)
     for (uint32_t i = 0; i < source->constant_count; i++)
         WRITE_FIELD(constants[i])
+    const pool_demand pool = cube__pool_demand(source);
+    if (cube__has_pool(source))
+        (void)fprintf(to, " %zu %zu %zu", pool.certain, pool.likely - pool.certain, pool.spare);
     (void)fputc('\n', to);
     for (const cube__parameter *each = source->parameters; each->name; each++)
         write_parameter(to, each);
@@ -68,12 +72,27 @@ static void read_kernel(reader *from, cube_kernel *target) {
         cube__cluster_size(target) - 1 < CUBE__MAX_CLUSTER;
     if (target->constant_count > CUBE__MAX_CONSTANTS ||
         target->flags & CUBE__KNOWN_FLAGS & ~(uint32_t)STORED_FLAGS ||
-        target->argument_bytes > CUBE__MAX_ARGUMENT_BYTES || !sound_cluster ||
+        target->argument_bytes > CUBE__MAX_BLOCK_BYTES || !sound_cluster ||
         (target->units[0] | target->units[1] | target->units[2]) >= 2 * MAX_UNITS ||
         !target->units[0] != (!target->units[0] || !target->units[1] || !target->units[2]))
         from->failed = true;
     for (uint32_t i = 0; i < target->constant_count && !from->failed; i++)
         READ_FIELD(constants[i])
+}
+
+/* Version 1 has no pools, and in it the flag's bit is a stray one. */
+static void read_pool(reader *from, module_entry *entry, uint64_t version) {
+    cube_kernel *kernel = &entry->kernel;
+    kernel->flags &= version > 1 ? UINT32_MAX : ~(uint32_t)CUBE__POOLED;
+    if (!cube__has_pool(kernel))
+        return;
+    entry->pool_needs[0].kept = (uint32_t)read_number(from, sizeof(uint32_t));
+    entry->pool_needs[1].kept = (uint32_t)read_number(from, sizeof(uint32_t));
+    entry->pool_needs[0].spare = (uint32_t)read_number(from, sizeof(uint32_t));
+    kernel->extension = (cube__extension){.bytes = sizeof kernel->extension,
+                                          .pool_needs = {entry->pool_needs, entry->pool_needs + 1}};
+    from->failed = from->failed || !kernel->units[0] ||
+                   kernel->argument_bytes < sizeof(cube__header) + sizeof(cube__allowance);
 }
 
 /* Whether a launch can fill the parameter in without leaving the argument block. */
@@ -82,8 +101,13 @@ static bool is_sound(const cube__parameter *parameter, size_t block) {
     const size_t sizes = parameter->rank ? 2 * (size_t)parameter->rank : 1;
     const size_t bytes = parameter->kind >= CUBE__INPUT ? sizeof(size_t) * (1 + sizes) : size;
     const uint64_t map = parameter->details[CUBE__BOX_MAP];
-    if (cube__has_box(parameter) && (parameter->rank < 2 || parameter->rank > CUBE__MAX_BULK_RANK ||
-                                     map >= block || map % sizeof(cube__tensor_map) != 0))
+    const size_t maps = cube__is_streamed(parameter) ? CUBE__BOX_KINDS : cube__has_box(parameter);
+    if (maps &&
+        (parameter->rank < 2 || parameter->rank > CUBE__MAX_BULK_RANK || map >= block ||
+         maps * sizeof(cube__tensor_map) > block - map || map % sizeof(cube__tensor_map) != 0))
+        return false;
+    if (cube__is_streamed(parameter) &&
+        parameter->details[CUBE__MAPS_BUILT] > map - sizeof(uint32_t))
         return false;
     for (uint32_t axis = 0; parameter->kind == CUBE__PART && axis < parameter->rank; axis++)
         if (axis >= 3 || !parameter->details[axis])
@@ -126,6 +150,7 @@ cube_status cube__read_manifest(cube_module *module) {
             return FAIL(CUBE_ERROR_INVALID, "it is damaged: it describes a kernel that it lacks");
         module_entry *entry = &module->entries[place];
         read_kernel(&from, &entry->kernel);
+        read_pool(&from, entry, version);
         if (!from.failed)
             TRY(cube__check_flags(&entry->kernel));
         for (size_t i = 0; word = read_word(&from), strcmp(word, "parameter") == 0; i++) {

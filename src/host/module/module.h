@@ -20,7 +20,8 @@ typedef struct module_entry {
     const char *symbol;
     cube_signature *signature;
     double specificity;
-    void *handle; /* the backend's */
+    void *handle;                  /* the backend's */
+    cube__pool_need pool_needs[2]; /* of its body, and of its helpers */
     cube__parameter parameters[CUBE__MAX_PARAMETERS + 1];
 } module_entry;
 

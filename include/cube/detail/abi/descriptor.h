@@ -11,6 +11,7 @@ CUBE__BEGIN_C
 #define CUBE__MAX_PARAMETERS 24
 #define CUBE__MAX_CONSTANTS 8
 #define CUBE__MAX_ARGUMENT_BYTES 4096
+#define CUBE__MAX_BLOCK_BYTES (CUBE__MAX_ARGUMENT_BYTES + 128) /* with a cube__allowance */
 #define CUBE__MAX_CLUSTER 8
 #define CUBE__MAX_EXPORTED 1024
 
@@ -44,23 +45,42 @@ enum {
     CUBE__SIMULATED = 16,
     CUBE__TILED = 32,
     CUBE__DEPENDENT = 64,
+    CUBE__POOLED = 128,     /* its arguments have a cube__allowance */
     CUBE__LOADED = 1 << 16, /* from a module */
     CUBE__KNOWN_FLAGS = CUBE__UNCHECKED | CUBE__DENY_CHECKS | CUBE__SKIPPED | CUBE__SIMULATED |
-                        CUBE__TILED | CUBE__DEPENDENT | CUBE__LOADED
+                        CUBE__TILED | CUBE__DEPENDENT | CUBE__POOLED | CUBE__LOADED
 };
 
 /* The launch bound of a GPU kernel whose body was not built: anything but its cube_units. */
 #define CUBE__STUB_UNITS(units) ((units) == 3 ? 5 : 3)
 
+#define CUBE__HOPPER_MARK 128
+
 /* What find_gpu_code returns with a function of the current context. With a kernel's handle it
  * returns 0, and anything else is CUDA's error. */
 enum { CUBE__FOUND_FUNCTION = -1 };
+
+/* What some code takes from the pool on a GPU. Tiles that are fetched outside streams add up. Of
+ * the rest, the largest at each level of nesting counts. */
+enum { CUBE__POOL_LEVELS = 4 };
+typedef struct cube__pool_need {
+    uint32_t kept;
+    uint32_t levels[CUBE__POOL_LEVELS];
+    uint32_t spare;  /* that streams could use for more stages */
+    uint32_t hopper; /* whether a product would use wgmma */
+} cube__pool_need;
+
+/* A kernel's body, and the helpers that it may call: those of its instance, and of its file. */
+enum { CUBE__BODY_NEED, CUBE__INSTANCE_NEED, CUBE__FILE_NEED, CUBE__NEEDS_OF_POOL };
 
 /* The part of a descriptor that grows. A new field goes last, and zero must mean what kernels did
  * without it. If an older libcube must not ignore the field, it comes with a flag. */
 typedef struct cube__extension {
     size_t bytes;                                    /* its size when the kernel was compiled */
     const char *constant_names[CUBE__MAX_CONSTANTS]; /* null where the config has none */
+    const cube__pool_need *pool_needs[CUBE__NEEDS_OF_POOL];
+    /* Finds a kernel of the same file, whose launch bound is CUBE__HOPPER_MARK if it has wgmma. */
+    int (*find_probe)(void **handle);
 } cube__extension;
 
 /* One instance of a kernel. The kernel itself is its last instance. */

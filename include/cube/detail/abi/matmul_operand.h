@@ -29,6 +29,10 @@ typedef struct cube__multiplication {
 
 CUBE__API void cube__cpu_multiply(void *runtime, const cube__multiplication *work);
 
+/* The same, with b stored in another type than a. */
+CUBE__API void cube__cpu_multiply_mixed(void *runtime, const cube__multiplication *work,
+                                        int b_stored);
+
 CUBE__END_C
 
 /* Ties go away from zero, as on the GPU. */

@@ -14,9 +14,11 @@
 #include "../sync/async.h"
 #include "../value/tuple.h"
 #include "part.h"
+#include "streamed.h"
 
 #include CUBE__TARGET_GPU_ENTRY
 #include CUBE__TARGET_HOST_ENTRY
+#include CUBE__TARGET_POOL_NEED
 #ifdef CUBE__EXPORT
 #include CUBE__TARGET_EXPORT
 #endif
@@ -31,28 +33,35 @@
     CUBE__PASS(_TYPEDEF, id, __VA_ARGS__) \
     typedef struct id##_arguments { \
         cube__header cube__head; \
-        CUBE__PASS(_FIELD, id, __VA_ARGS__) \
+        CUBE__IF(tiled)(cube__allowance cube__allowed;, ) CUBE__PASS(_FIELD, id, __VA_ARGS__) \
     } id##_arguments; \
-    CUBE__REQUIRE(sizeof(id##_arguments) <= CUBE__MAX_ARGUMENT_BYTES, \
+    CUBE__REQUIRE(sizeof(id##_arguments) <= \
+                      (tiled ? CUBE__MAX_BLOCK_BYTES : CUBE__MAX_ARGUMENT_BYTES), \
                   "a kernel's parameters hold at most 4096 bytes"); \
     CUBE__BODY_HEAD(name, id, __VA_ARGS__); \
     CUBE__USER_CODE void id##_run(CUBE__UNUSED const id##_arguments *cube__block) { \
         CUBE__IF(tiled) \
-        (CUBE__FOR_EACH_BLOCK, CUBE__SECOND)( \
-            id, CUBE__READABLE(cube_, name)(0 CUBE__PASS(_UNPACK, id, __VA_ARGS__)), __VA_ARGS__); \
+        (CUBE__OPEN_POOL(cube__block->cube__allowed);, ) \
+            CUBE__IF(tiled)(CUBE__FOR_EACH_BLOCK, CUBE__SECOND)( \
+                id, CUBE__READABLE(cube_, name)(0, 0 CUBE__PASS(_UNPACK, id, __VA_ARGS__)), \
+                __VA_ARGS__); \
     } \
     CUBE__GPU_ENTRY(name, id) \
     CUBE__HOST_ENTRIES(id, !tiled CUBE__PASS(_COVERS, id, __VA_ARGS__)) \
     static const cube__parameter id##_parameters[] = {CUBE__PASS(_ROW, id, __VA_ARGS__) \
                                                           CUBE__ZERO}; \
-    CUBE__DESCRIPTOR(name, id, id##_flags, id##_parameters, sizeof(id##_arguments), id##_needs, \
-                     {id##_x, id##_y, id##_z}, {id##_cluster_x, id##_cluster_y, id##_cluster_z}, \
-                     id##_resident, id##_group, CUBE__HOST_TABLE(id), CUBE__GPU_FINDER(id)); \
+    CUBE__IF(tiled) \
+    (CUBE__POOL_PROBE, CUBE__DROP)(id)CUBE__DESCRIPTOR( \
+        name, id, id##_flags, CUBE__IF(tiled)(CUBE__POOL_FIELDS, CUBE__NO_POOL_FIELDS), \
+        id##_parameters, sizeof(id##_arguments), id##_needs, {id##_x, id##_y, id##_z}, \
+        {id##_cluster_x, id##_cluster_y, id##_cluster_z}, id##_resident, id##_group, \
+        CUBE__HOST_TABLE(id), CUBE__GPU_FINDER(id)); \
     CUBE__BODY_HEAD(name, id, __VA_ARGS__)
 
 #define CUBE__BODY_HEAD(name, id, ...) \
-    CUBE__USER_CODE void CUBE__READABLE(cube_, name)(CUBE__UNUSED CUBE__ATTRIBUTES(id) \
-                                                         CUBE__PASS(_PARAMETER, id, __VA_ARGS__))
+    CUBE__USER_CODE void CUBE__READABLE(cube_, name)( \
+        CUBE__UNUSED CUBE__ATTRIBUTES(id), \
+        CUBE__UNUSED id##_arguments * cube__owner CUBE__PASS(_PARAMETER, id, __VA_ARGS__))
 
 #define CUBE__SETTINGS(tiled, id, ...) \
     CUBE__REQUIRE(CUBE__SETTING(CUBE__STRANGERS, __VA_ARGS__) == 0, \
@@ -60,8 +69,10 @@
     CUBE__REQUIRE(CUBE__SETTING(CUBE__PARAMETERS, __VA_ARGS__) <= CUBE__MAX_PARAMETERS, \
                   "a kernel has at most 24 parameters"); \
     enum { \
-        id##_flags = CUBE__BITS_SET(CUBE__FLAGS, __VA_ARGS__) | tiled * CUBE__TILED, \
+        id##_flags = \
+            CUBE__BITS_SET(CUBE__FLAGS, __VA_ARGS__) | tiled * (CUBE__TILED | CUBE__POOLED), \
         id##_simd = CUBE__AVX512 - CUBE__SETTING(CUBE__SIMD_SPARED, __VA_ARGS__), \
+        id##_stages = CUBE__SETTING(CUBE__STAGES, __VA_ARGS__), \
         id##_group = CUBE__SETTING(CUBE__GROUP, __VA_ARGS__), \
         id##_lanes = CUBE__IF(tiled)(CUBE__TILE_LANES, 0 CUBE__DROP)(__VA_ARGS__), \
         id##_cluster_x = CUBE__SETTING(CUBE__CLUSTER, __VA_ARGS__), \
@@ -99,7 +110,8 @@
     (ones && !twos && !fours && !eights ? 16 : ones || twos ? 8 : fours || !eights ? 4 : 2)
 
 /* The fields after the constants are given. In the last instance it also defines the kernel. */
-#define CUBE__DESCRIPTOR(name, id, flags, ...) \
+#define CUBE__NO_POOL_FIELDS(id) {NULL}, NULL
+#define CUBE__DESCRIPTOR(name, id, flags, pool_fields, ...) \
     CUBE__UNUSED static const struct cube_kernel id##_instance = { \
         CUBE__ABI_VERSION, \
         (flags) | (CUBE__SIMULATING ? CUBE__SIMULATED : 0), \
@@ -109,7 +121,7 @@
         CUBE__CONSTANT_COUNT, \
         {CUBE__CONSTANTS}, \
         __VA_ARGS__, \
-        {sizeof(cube__extension), {CUBE__CONSTANT_NAMES}}}; \
+        {sizeof(cube__extension), {CUBE__CONSTANT_NAMES}, pool_fields(id)}}; \
     CUBE__DECLARE_KERNEL(name); \
     CUBE__IF(CUBE__LAST_INSTANCE)(CUBE__PUBLISH, CUBE__DROP)(name, id)CUBE__SEMICOLON
 
@@ -121,6 +133,7 @@
 #define CUBE__SKIP(name) CUBE__SKIP_WITH_ID(name, CUBE__INSTANCE_ID(name, _NOW))
 #define CUBE__SKIP_WITH_ID(name, id) \
     CUBE__JOIN_SECTION(name) \
-    CUBE__DESCRIPTOR(name, id, CUBE__SKIPPED, NULL, 0, 0, {0}, {0}, 0, 0, {0}, NULL)
+    CUBE__DESCRIPTOR(name, id, CUBE__SKIPPED, CUBE__NO_POOL_FIELDS, NULL, 0, 0, {0}, {0}, 0, 0, \
+                     {0}, NULL)
 
 #endif

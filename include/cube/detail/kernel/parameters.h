@@ -27,6 +27,7 @@ enum {
     CUBE__GROUP,
     CUBE__LANES_GIVEN,
     CUBE__SIMD_SPARED,
+    CUBE__STAGES,
     CUBE__CLUSTER,
     CUBE__UNITS = CUBE__CLUSTER + 3
 };

@@ -4,6 +4,7 @@
 #ifndef CUBE_DETAIL_KERNEL_PART_H
 #define CUBE_DETAIL_KERNEL_PART_H
 
+#include "../tile/pool.h"
 #include "../tile/slab.h"
 #include "parameters.h"
 

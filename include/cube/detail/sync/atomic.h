@@ -104,6 +104,7 @@ CUBE__FOR_TYPES(CUBE__DEFINE_UPDATE, CUBE__ALL_NAMES)
                                     (void *)CUBE__ADDRESS(cube__cell), sizeof(cube__Cell)}
 
 #define CUBE__GIVE_OLD(word) \
+    CUBE__REQUIRE_ONE_HOLDER; \
     const bool cube__once = CUBE__IS_ONCE(cube__how.origin.flags); \
     const uint64_t cube__word = cube__begin_once(cube__how.site, cube__once) ? (word) : 0; \
     const cube__Cell cube__old = \

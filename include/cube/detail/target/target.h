@@ -42,8 +42,23 @@
  *   cube__store_matrices, _store_pair
  * TILE_ACCESS
  *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
+ * VIEW_SOURCE
+ *   CUBE__SOURCE_FIELD, _SET_SOURCE, _FOLLOW_SOURCE    how a view finds its tensor maps
+ * POOL
+ *   CUBE__OPEN_POOL; cube__get_pool, _set_pool, _pool_start       a tile kernel's shared memory
+ *   cube__finish_products, CUBE__SETTLE, CUBE__START_ACCUMULATOR  products that are in flight
+ *   cube__get_flight, _set_flight, _keep_one_in_flight
+ * POOL_NEED
+ *   CUBE__NOTE_NEED, CUBE__POOL_PROBE, CUBE__POOL_FIELDS          how the launch learns its size
+ * STREAM
+ *   CUBE__BEGIN_STREAM, _DECLARE_FETCH, _NEXT_STEP     all of tile/ring.h, or the CPU's plain loop
+ * FETCH
+ *   cube__copy_chunk, _copy_whole, _load_box, _finish_copies      fill a stage of a ring
+ *   cube__init_cell, _drop_cell, _arrive_at, _arrive_after_copies, _expect_bytes, _await
  * TILE_MATMUL
- *   CUBE__PRODUCT_OF_TILES, CUBE__PRODUCT_OF_VIEWS
+ *   CUBE__PRODUCT_OF_TILES, CUBE__PRODUCT_OF_VIEWS     tile/staged_matmul.h, or the CPU's
+ * MMA
+ *   CUBE__MULTIPLY_STAGED, CUBE__STAGE_PIECES          the instructions of tile/staged_matmul.h
  * HOST_ENTRY, GPU_ENTRY
  *   CUBE__HOST_ENTRIES, CUBE__HOST_TABLE; CUBE__GPU_ENTRY, CUBE__GPU_FINDER, CUBE__ANNOUNCE
  * EXPORT
@@ -60,7 +75,12 @@
 #define CUBE__TARGET_ASYNC "../target/cuda/async.h"
 #define CUBE__TARGET_WGMMA "../target/cuda/wgmma.h"
 #define CUBE__TARGET_TILE_ACCESS "../target/cuda/accumulator_access.h"
-#define CUBE__TARGET_TILE_MATMUL "../target/cuda/tile_matmul.h"
+#define CUBE__TARGET_VIEW_SOURCE "../view/source.h"
+#define CUBE__TARGET_POOL "../target/cuda/pool.h"
+#define CUBE__TARGET_STREAM "../tile/ring.h"
+#define CUBE__TARGET_FETCH "../target/cuda/fetch.h"
+#define CUBE__TARGET_TILE_MATMUL "../tile/staged_matmul.h"
+#define CUBE__TARGET_MMA "../target/cuda/tile_matmul.h"
 #define CUBE__TARGET_HOST_ENTRY "../target/cuda/entry.h"
 #else
 #define CUBE__TARGET_NUMBERS "../target/cpu/numbers.h"
@@ -72,11 +92,19 @@
 #ifdef CUBE_SIM
 #define CUBE__TARGET_COMPILER "../target/sim/compiler.h"
 #define CUBE__TARGET_UNIT "../target/sim/unit.h"
-#define CUBE__TARGET_TILE_MATMUL "../tile/plain_matmul.h"
+#define CUBE__TARGET_VIEW_SOURCE "../view/source.h"
+#define CUBE__TARGET_POOL "../target/sim/pool.h"
+#define CUBE__TARGET_STREAM "../tile/ring.h"
+#define CUBE__TARGET_FETCH "../target/sim/fetch.h"
+#define CUBE__TARGET_TILE_MATMUL "../tile/staged_matmul.h"
+#define CUBE__TARGET_MMA "../target/sim/tile_matmul.h"
 #define CUBE__TARGET_HOST_ENTRY "../target/sim/entry.h"
 #else
 #define CUBE__TARGET_COMPILER "../target/cpu/compiler.h"
 #define CUBE__TARGET_UNIT "../target/cpu/unit.h"
+#define CUBE__TARGET_VIEW_SOURCE "../target/cpu/view_source.h"
+#define CUBE__TARGET_POOL "../target/cpu/pool.h"
+#define CUBE__TARGET_STREAM "../target/cpu/stream.h"
 #define CUBE__TARGET_TILE_MATMUL "../target/cpu/tile_matmul.h"
 #define CUBE__TARGET_HOST_ENTRY "../target/cpu/entry.h"
 #endif
@@ -85,8 +113,10 @@
 /* nvcc's two passes must agree on these. */
 #ifdef __CUDACC__
 #define CUBE__TARGET_GPU_ENTRY "../target/cuda/entry.h"
+#define CUBE__TARGET_POOL_NEED "../target/cuda/pool_need.h"
 #else
 #define CUBE__TARGET_GPU_ENTRY "../target/cpu/no_gpu_entry.h"
+#define CUBE__TARGET_POOL_NEED "../target/cpu/no_pool_need.h"
 #endif
 #define CUBE__TARGET_EXPORT "../target/cuda/export.h"
 

@@ -84,30 +84,62 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
     return piece;
 }
 
+CUBE__INLINE cube__layout cube__flip_extents(cube__layout layout, bool flipped) {
+    const uint32_t rows = layout.extents[1];
+    layout.extents[1] = flipped ? layout.extents[2] : rows;
+    layout.extents[2] = flipped ? rows : layout.extents[2];
+    return layout;
+}
+
+/* The same memory, for a tile that has the last two axes the other way round. */
+CUBE__INLINE cube__patch cube__flip_patch(cube__patch patch, bool flipped) {
+    cube__patch turned = patch;
+    turned.layout = cube__flip_extents(patch.layout, flipped);
+#define CUBE__FLIP_FIELD(field) \
+    turned.field[1] = flipped ? patch.field[2] : patch.field[1]; \
+    turned.field[2] = flipped ? patch.field[1] : patch.field[2]
+    CUBE__FLIP_FIELD(strides);
+    CUBE__FLIP_FIELD(low);
+    CUBE__FLIP_FIELD(high);
+    return turned;
+}
+
 #include CUBE__TARGET_TILE_ACCESS
 
-/* Declares `cube__under`, and the types `cube__Element` and `cube__Lane`. */
-#define CUBE__BEGIN_PATCH(tile, view, ...) \
+/* Declares `cube__under`, and the types `cube__Element` and `cube__Lane`. A column runs along a
+ * view of rank 1. In an accumulator, `cube__squares` is how many lie across a block. */
+#define CUBE__BEGIN_PATCH(tile, flipped, view, ...) \
     CUBE__LOCATE(cube__patched, view, __VA_ARGS__); \
     typedef CUBE__ELEMENT(cube__patched) cube__Element; \
     typedef CUBE__TILE_LANE(tile) cube__Lane; \
+    enum { \
+        cube__turned = CUBE__RANK(cube__patched) > 1 ? (flipped) : CUBE__EXTENT(tile, 1) > 1, \
+        cube__squares = \
+            CUBE__SPREAD_BLOCKS(tile) \
+                ? CUBE__BLOCK_EXTENT(CUBE__EXTENT(tile, 2), CUBE__SPREAD_BLOCKS(tile)) / 8 \
+                : 0 \
+    }; \
     CUBE__REQUIRE(CUBE__BUILT_IN(cube__Element), "a tile holds numbers, not structs"); \
-    CUBE__REQUIRE((CUBE__RANK(cube__patched) > 2 || CUBE__EXTENT(tile, 0) == 1) && \
-                      (CUBE__RANK(cube__patched) > 1 || CUBE__EXTENT(tile, 1) == 1), \
-                  "the tile has more axes than the view"); \
+    CUBE__REQUIRE( \
+        (CUBE__RANK(cube__patched) > 2 || CUBE__EXTENT(tile, 0) == 1) && \
+            (CUBE__RANK(cube__patched) > 1 || CUBE__FLIPPED_EXTENT(tile, cube__turned, 1) == 1), \
+        "the tile has more axes than the view"); \
     CUBE__BIND_LAYOUT(cube__moved, tile); \
-    enum { cube__in_blocks = CUBE__TILE_BLOCKS(tile) > 0 }; \
-    const cube__patch cube__under = cube__patch_of( \
-        CUBE__HERE, cube__patched.origin, cube__moved, cube__patched.data, sizeof(cube__Element), \
-        cube__patched_at, cube__patched.shape, cube__patched.strides, CUBE__RANK(cube__patched))
+    const cube__patch cube__under = cube__flip_patch( \
+        cube__patch_of(CUBE__HERE, cube__patched.origin, \
+                       cube__flip_extents(cube__moved, cube__turned), cube__patched.data, \
+                       sizeof(cube__Element), cube__patched_at, cube__patched.shape, \
+                       cube__patched.strides, CUBE__RANK(cube__patched)), \
+        cube__turned)
 
 #define CUBE__BIND_PAD(pad) \
     cube__Lane cube__padding; \
     CUBE__ASSIGN(cube__padding, pad)
 
-#define CUBE__LOAD_TILE(tile, view, pad, ...) \
+#define CUBE__LOAD_TILE(tile, flipped, view, pad, ...) \
     do { \
-        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__REQUIRE_WRITABLE(tile); \
+        CUBE__BEGIN_PATCH(tile, flipped, view, __VA_ARGS__); \
         CUBE__BIND_PAD(pad) \
         CUBE__LOAD_STEPS((tile).cube__lanes, 0, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile), \
                          CUBE__TILE_WIDTH(tile) == 1) \
@@ -116,7 +148,7 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
 /* A batch is enough loads to have in flight, in few registers. */
 #define CUBE__ZIP_LOAD(tile, view, pad, loaded, statement, ...) \
     do { \
-        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__BEGIN_PATCH(tile, 0, view, __VA_ARGS__); \
         CUBE__BIND_PAD(pad) \
         CUBE__BEGIN_ELEMENTS(tile); \
         enum { cube__batch = CUBE__SPREAD && CUBE__TILE_STEPS(tile) > 1 ? 2 : 1 }; \
@@ -135,10 +167,10 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
 
 /* The barriers put the store in order with the cube's other accesses, which other units may make.
  */
-#define CUBE__STORE_AT(view, tile, at) CUBE__STORE_TILE(view, tile, CUBE__OPEN at)
-#define CUBE__STORE_TILE(view, tile, ...) \
+#define CUBE__STORE_AT(view, tile, flipped, at) CUBE__STORE_TILE(view, tile, flipped, CUBE__OPEN at)
+#define CUBE__STORE_TILE(view, tile, flipped, ...) \
     do { \
-        CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        CUBE__BEGIN_PATCH(tile, flipped, view, __VA_ARGS__); \
         CUBE__REQUIRE_MUTABLE(cube__patched); \
         cube__tile_barrier(CUBE__HERE); \
         CUBE__STORE_STEPS((tile).cube__lanes, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile)) \
@@ -147,20 +179,21 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
 
 /* The slab's view is widened to three axes, so that its offsets are three zeros whatever its rank.
  */
-#define CUBE__STORE_SLAB(view, tile, ...) \
+#define CUBE__STORE_SLAB(view, tile, flipped, ...) \
     do { \
         CUBE__BIND_SLAB_SHAPE(view); \
         CUBE__REQUIRE( \
             cube__slab_0 > 0 && cube__slab_1 > 0 && cube__slab_2 > 0, \
             "a cube_part with CUBE_ALL is wider than a tile, so the store needs cube_at"); \
         CUBE__REQUIRE_EXTENTS(tile, CUBE__RANK(view), (uint32_t)cube__slab_0, \
-                              (uint32_t)cube__slab_1, (uint32_t)cube__slab_2) \
+                              (uint32_t)((flipped) ? cube__slab_2 : cube__slab_1), \
+                              (uint32_t)((flipped) ? cube__slab_1 : cube__slab_2)) \
         CUBE__ANY_VIEW(mut, CUBE__ELEMENT(view), 3) cube__widened; \
         cube__widened.data = view.data; \
         cube__widened.origin = view.origin; \
         cube__widen_sizes(cube__widened.shape, view.shape, CUBE__RANK(view)); \
         cube__widen_sizes(cube__widened.strides, view.strides, CUBE__RANK(view)); \
-        CUBE__STORE_TILE(cube__widened, tile, 0, 0, 0); \
+        CUBE__STORE_TILE(cube__widened, tile, flipped, 0, 0, 0); \
     } while (0)
 
 CUBE__INLINE void cube__widen_sizes(size_t *three, const size_t *sizes, int rank) {

@@ -9,7 +9,13 @@
 
 /* The expression of cube_tile_map hides this, since its accesses are made for each element. */
 enum { cube__per_element = 0 };
+
+/* Its value where several units hold an element, and each evaluates the expression. */
+enum { CUBE__FOR_EACH_HOLDER = 2 };
 #define CUBE__IS_ONCE(flags) (CUBE__SPREAD && !cube__per_element && (flags)&CUBE__TILED)
+#define CUBE__REQUIRE_ONE_HOLDER \
+    CUBE__REQUIRE((int)cube__per_element != CUBE__FOR_EACH_HOLDER, \
+                  "the expression for a per-row or per-column tile does not write memory")
 
 CUBE__INLINE void cube__tile_barrier(cube__site site) {
     if (CUBE__SPREAD)
@@ -28,6 +34,7 @@ CUBE__INLINE bool cube__begin_once(cube__site site, bool once) {
 }
 
 #define CUBE__ONCE(origin, ...) \
+    CUBE__REQUIRE_ONE_HOLDER; \
     if (cube__begin_once(CUBE__HERE, CUBE__IS_ONCE(origin.flags))) { \
         __VA_ARGS__; \
     } \

@@ -93,7 +93,7 @@
             lanes[0] = exclusive ? CUBE__NEUTRAL(name) : lanes[0]; \
         } else if (!CUBE__SPREAD) { \
             CUBE__CALL_FOR(cube__scan_lines, name, site, layout, op, axis, exclusive, lanes); \
-        } else if (axis == 2) { \
+        } else if (axis == 2 && !cube__is_repeated(layout)) { \
             CUBE__CALL_FOR(cube__scan_rows, name, site, layout, op, exclusive, lanes, scratch); \
         } else { \
             CUBE__CALL_FOR(cube__spill, name, site, layout, lanes, scratch); \
@@ -114,7 +114,11 @@ CUBE__FOR_TYPES(CUBE__DEFINE_SCANS, CUBE__ARITHMETIC_NAMES)
 
 #define CUBE__SCAN_TILE(tile, op, axis, exclusive) \
     do { \
-        CUBE__BEGIN_FOLD(tile, op, axis, false); \
+        CUBE__REQUIRE_WRITABLE(tile); \
+        CUBE__BEGIN_FOLD(tile, op, axis, \
+                         cube__along == 2 && CUBE__TILE_KIND(tile) < CUBE__PER_ROW \
+                             ? CUBE__FOLD_GROUPS \
+                             : CUBE__FOLD_SPILLED); \
         CUBE__CALL(CUBE__ARITHMETIC, cube__scan_tile, cube__Lane, CUBE__HERE, cube__folded, \
                    cube__op, cube__along, (exclusive), (tile).cube__lanes, cube__scratch); \
     } while (0)

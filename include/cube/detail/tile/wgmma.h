@@ -3,6 +3,7 @@
 #define CUBE_DETAIL_TILE_WGMMA_H
 
 #include "../sync/async.h"
+#include "pool.h"
 
 /* 64 rows of 128 bytes. Word i holds the bytes of a row that elements 2i and 2i + 1 of a fragment
  * of 16-bit values would. */

@@ -4,11 +4,14 @@
 
 #include "../kernel/unit.h"
 
+#include CUBE__TARGET_VIEW_SOURCE
+
 #define CUBE__VIEW_FIELDS(Element, rank) \
     Element *data; \
     size_t shape[rank]; \
     size_t strides[rank]; \
-    cube__origin origin;
+    cube__origin origin; \
+    CUBE__SOURCE_FIELD
 
 #define CUBE__RANK(view) ((int)(sizeof(view).shape / sizeof(size_t)))
 #define CUBE__ELEMENT(view) CUBE__TYPE(*(view).data)
@@ -23,6 +26,7 @@ template <class Element, int rank> struct cube__view {
         cube__view<Same, rank> view;
         view.data = data;
         view.origin = origin;
+        CUBE__FOLLOW_SOURCE(view, *this, 0, false);
         for (int axis = 0; axis < rank; axis++) {
             view.shape[axis] = shape[axis];
             view.strides[axis] = strides[axis];

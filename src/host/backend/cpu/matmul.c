@@ -1,5 +1,5 @@
 /* Tile products on the CPU. A slice of each factor is packed as f32 or f64, and a micro-kernel
- * multiplies a few rows of the one by a panel of the other in registers. i8 goes through f32, in
+ * multiplies a few rows of the one by a panel of the other in registers. Bytes go through f32, in
  * which the sums over one slice are exact. */
 #ifndef __clang__
 #pragma GCC optimize("fp-contract=fast")
@@ -76,7 +76,8 @@ CUBE__INLINE void prefetch_some(lookahead *ahead) {
         EACH_TOTAL(rows, ((Vector *)(sums + row * pitch))[half] += totals[row][half]) \
     }
 
-static lookahead lookahead_for(runs next, size_t size) {
+static lookahead lookahead_for(runs next) {
+    const size_t size = cube_dtype_size((cube_dtype)next.stored);
     const size_t left = next.stride == size && next.end ? next.high : 0;
     return (lookahead){(uintptr_t)next.first, 0, next.end * size, next.step, left};
 }
@@ -86,7 +87,7 @@ static void add_totals(int dtype, char *sums, const char *totals, size_t count) 
     for (size_t i = 0; i < count; i++) {
         if (dtype == CUBE_F64)
             ((double *)sums)[i] += ((const double *)totals)[i];
-        else if (dtype == CUBE_I8)
+        else if (dtype == CUBE_I8 || dtype == CUBE_U8)
             ((uint32_t *)sums)[i] += (uint32_t)(int32_t)((const float *)totals)[i];
         else
             ((float *)sums)[i] += ((const float *)totals)[i];
@@ -103,7 +104,8 @@ CUBE__INLINE void multiply_packed(const cube__multiplication *work, method how, 
             char *const corner = sums + row * pitch + at;
             const char *const left = a + row * PITCH(how.size) * how.size;
             lookahead *const wanted = ahead + !ahead->left;
-            if (taken == how.panel_bytes && row + how.rows <= rows && work->stored != CUBE_I8) {
+            if (taken == how.panel_bytes && row + how.rows <= rows && work->stored != CUBE_I8 &&
+                work->stored != CUBE_U8) {
                 how.kernel(corner, pitch, left, b, depth, wanted);
                 continue;
             }
@@ -118,10 +120,9 @@ CUBE__INLINE void multiply_packed(const cube__multiplication *work, method how, 
 }
 
 /* Rows and columns that lie outside the views are passed over. */
-CUBE__INLINE void multiply(const cube__multiplication *work, method how) {
+CUBE__INLINE void multiply(const cube__multiplication *work, int b_stored, method how) {
     _Alignas(CACHE_LINE) char a[(BLOCK + MOST_ROWS) * (SLICE * sizeof(double) + CACHE_LINE)];
     _Alignas(CACHE_LINE) char b[BLOCK * (SLICE + 1) * sizeof(double)];
-    const size_t size = cube_dtype_size((cube_dtype)work->stored);
     for (size_t row = work->a.low; row < work->a.high; row += BLOCK) {
         const size_t rows = least(work->a.high - row, BLOCK);
         for (size_t column = work->b.low; column < work->b.high; column += BLOCK) {
@@ -129,14 +130,14 @@ CUBE__INLINE void multiply(const cube__multiplication *work, method how) {
             char *const sums = (char *)work->sums + (row * work->columns + column) * how.size;
             for (size_t k = 0; k < work->depth; k += SLICE) {
                 const size_t depth = least(work->depth - k, SLICE);
-                lookahead ahead[2] = {
-                    lookahead_for(cube__runs_of(&work->a, size, row, rows, k + SLICE, SLICE), size),
-                    lookahead_for(cube__runs_of(&work->b, size, column, columns, k + SLICE, SLICE),
-                                  size)};
+                lookahead ahead[2] = {lookahead_for(cube__runs_of(&work->a, work->stored, row, rows,
+                                                                  k + SLICE, SLICE)),
+                                      lookahead_for(cube__runs_of(&work->b, b_stored, column,
+                                                                  columns, k + SLICE, SLICE))};
                 pack_left(work, how.size, how.rows,
-                          cube__runs_of(&work->a, size, row, rows, k, depth), a);
+                          cube__runs_of(&work->a, work->stored, row, rows, k, depth), a);
                 pack_right(work, how.size, how.panel_bytes,
-                           cube__runs_of(&work->b, size, column, columns, k, depth), b);
+                           cube__runs_of(&work->b, b_stored, column, columns, k, depth), b);
                 multiply_packed(work, how, sums, rows, columns * how.size, a, b, depth, ahead);
             }
         }
@@ -146,11 +147,13 @@ CUBE__INLINE void multiply(const cube__multiplication *work, method how) {
 #define DEFINE_LEVEL(level, attributes, rows, vector_bytes) \
     DEFINE_KERNEL(level##_f32, attributes, float, rows, vector_bytes) \
     DEFINE_KERNEL(level##_f64, attributes, double, rows, vector_bytes) \
-    attributes static void level(const cube__multiplication *work) { \
+    attributes static void level(const cube__multiplication *work, int b_stored) { \
         if (work->stored == CUBE_F64) \
-            multiply(work, (method){level##_f64, sizeof(double), rows, 2 * (vector_bytes)}); \
+            multiply(work, b_stored, \
+                     (method){level##_f64, sizeof(double), rows, 2 * (vector_bytes)}); \
         else \
-            multiply(work, (method){level##_f32, sizeof(float), rows, 2 * (vector_bytes)}); \
+            multiply(work, b_stored, \
+                     (method){level##_f32, sizeof(float), rows, 2 * (vector_bytes)}); \
     }
 
 DEFINE_LEVEL(portable, , 6, 16)
@@ -159,12 +162,16 @@ DEFINE_LEVEL(avx2, __attribute__((target("avx2,fma"))), 6, 32)
 DEFINE_LEVEL(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma"))), 8, 64)
 #endif
 
-void cube__cpu_multiply(void *runtime, const cube__multiplication *work) {
+void cube__cpu_multiply_mixed(void *runtime, const cube__multiplication *work, int b_stored) {
 #ifdef __x86_64__
-    static void (*const levels[])(const cube__multiplication *) = {portable, avx2, avx512};
-    levels[cube__worker_simd(runtime)](work);
+    static void (*const levels[])(const cube__multiplication *, int) = {portable, avx2, avx512};
+    levels[cube__worker_simd(runtime)](work, b_stored);
 #else
     (void)runtime;
-    portable(work);
+    portable(work, b_stored);
 #endif
+}
+
+void cube__cpu_multiply(void *runtime, const cube__multiplication *work) {
+    cube__cpu_multiply_mixed(runtime, work, work->stored);
 }

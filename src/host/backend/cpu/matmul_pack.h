@@ -25,9 +25,10 @@ typedef struct runs {
     size_t low, high;  /* the runs that exist */
     size_t begin, end; /* the elements of a run that exist */
     bool deep;
+    int stored;
 } runs;
 
-runs cube__runs_of(const cube__factor *factor, size_t size, size_t line, size_t lines, size_t k,
+runs cube__runs_of(const cube__factor *factor, int stored, size_t line, size_t lines, size_t k,
                    size_t depth);
 
 /* One run, as elements of `size` that lie side by side: where it is, or else in `spare`. */

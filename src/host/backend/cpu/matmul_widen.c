@@ -12,8 +12,9 @@ static const char *displaced(const char *address, size_t bytes) {
     return (const char *)((uintptr_t)address + bytes); // NOLINT(performance-no-int-to-ptr)
 }
 
-runs cube__runs_of(const cube__factor *factor, size_t size, size_t line, size_t lines, size_t k,
+runs cube__runs_of(const cube__factor *factor, int stored, size_t line, size_t lines, size_t k,
                    size_t depth) {
+    const size_t size = cube_dtype_size((cube_dtype)stored);
     const size_t offset = (line * factor->line_stride + k * factor->depth_stride) * size;
     const char *const first = displaced(factor->first, offset);
     const size_t begin = clipped(factor->begin, k, depth);
@@ -21,8 +22,9 @@ runs cube__runs_of(const cube__factor *factor, size_t size, size_t line, size_t 
     const size_t line_step = factor->line_stride * size;
     const size_t depth_step = factor->depth_stride * size;
     if (depth_step == size || (line_step != size && depth_step < line_step))
-        return (runs){first, line_step, depth_step, lines, depth, 0, lines, begin, end, true};
-    return (runs){first, depth_step, line_step, depth, lines, begin, end, 0, lines, false};
+        return (runs){first, line_step, depth_step, lines, depth, 0,
+                      lines, begin,     end,        true,  stored};
+    return (runs){first, depth_step, line_step, depth, lines, begin, end, 0, lines, false, stored};
 }
 
 #define CONVERT_EACH(Stored, Real, expression) \
@@ -39,18 +41,21 @@ runs cube__runs_of(const cube__factor *factor, size_t size, size_t line, size_t 
         CONVERT_EACH(float, float, cube__round_to(number, x)) \
         break;
 
-static void convert(const cube__multiplication *work, char *restrict to, const char *restrict from,
+static void convert(int stored, int rounded, char *restrict to, const char *restrict from,
                     size_t stride, size_t count) {
-    switch (work->stored) {
+    switch (stored) {
         CUBE__NARROW(WIDEN_CASE, ~)
     case CUBE_I8:
         CONVERT_EACH(int8_t, float, x)
+        break;
+    case CUBE_U8:
+        CONVERT_EACH(uint8_t, float, x)
         break;
     case CUBE_F64:
         CONVERT_EACH(double, double, x)
         break;
     default:
-        switch (work->rounded) {
+        switch (rounded) {
             CUBE__NARROW(ROUND_CASE, ~)
             ROUND_CASE(~, ~, CUBE__TF32, ~)
         default:
@@ -72,7 +77,7 @@ const char *cube__fetch_run(const cube__multiplication *work, const runs *part, 
     else if (as_stored && part->stride == size)
         return from;
     char *const to = spare + part->begin * size;
-    if (part->stride != 2 || !cube__widen_run(work->stored, to, from, count))
-        convert(work, to, from, part->stride, count);
+    if (part->stride != 2 || !cube__widen_run(part->stored, to, from, count))
+        convert(part->stored, work->rounded, to, from, part->stride, count);
     return spare;
 }

@@ -73,8 +73,15 @@ cube_status cube__cuda_make_pool(cuda_device *device);
 cube_status cube__cuda_queue_copy(cube_client *client, const transfer *piece);
 cube_status cube__cuda_copy(cube_client *client, const transfer *piece);
 
-/* tensor_map.c. Fills in the maps of the parameters that have boxes. */
-cube_status cube__cuda_encode_maps(launch_plan *plan);
+/* tensor_map.c. Fills in the maps of the parameters that have them. */
+cube_status cube__cuda_encode_maps(launch_plan *plan, bool has_tma);
+
+/* pool.c. The first is part of loading a kernel. The second writes a launch's cube__allowance, and
+ * gives all its dynamic shared memory. */
+cube_status cube__cuda_measure_pool(cube_client *client, const cube_kernel *kernel,
+                                    CUfunction function, loaded_kernel *loaded);
+cube_status cube__cuda_allow_pool(const cube_client *client, const loaded_kernel *loaded,
+                                  launch_plan *plan, size_t *dynamic_bytes);
 
 /* launch.c */
 cube_status cube__cuda_accept(cube_client *client, const cube_kernel *kernel);

@@ -10,7 +10,8 @@
 #define EACH_DRIVER_FUNCTION(X) \
     X(cuGetErrorString) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuStreamGetCtx) \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuLibraryUnload) X(cuKernelGetFunction) \
-    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernelEx) X(cuTensorMapEncodeTiled)
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernelEx) X(cuTensorMapEncodeTiled) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 // clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;

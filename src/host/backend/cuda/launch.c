@@ -1,18 +1,15 @@
 /* Loading and launching kernels on the GPU. It goes through the driver, since the runtime of
  * CUDA 12.4 takes no handle from another runtime. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "../../module/module.h"
 #include "device.h"
 
 /* The runtime's errors have the driver's numbers. */
-static CUresult find_function(const cube_kernel *kernel, CUfunction *function) {
+static CUresult find_with(int (*finder)(void **), CUfunction *function) {
     void *handle = NULL;
-    int found = cudaSuccess;
-    if (kernel->flags & CUBE__LOADED)
-        handle = cube__entry_of(kernel)->handle;
-    else
-        found = kernel->find_gpu_code(&handle);
+    const int found = finder(&handle);
     if (found == cudaSuccess)
         return cube__driver.cuKernelGetFunction(function, handle);
     if (found == CUBE__FOUND_FUNCTION) {
@@ -21,6 +18,29 @@ static CUresult find_function(const cube_kernel *kernel, CUfunction *function) {
     }
     (void)cube__cuda_ignore((cudaError_t)found);
     return (CUresult)found;
+}
+
+static CUresult find_function(const cube_kernel *kernel, CUfunction *function) {
+    return kernel->flags & CUBE__LOADED
+               ? cube__driver.cuKernelGetFunction(function, cube__entry_of(kernel)->handle)
+               : find_with(kernel->find_gpu_code, function);
+}
+
+/* Once in a process. */
+static void tell_of_missing_wgmma(const cube_client *client, const cube_kernel *kernel) {
+    static atomic_bool told;
+    int (*const finder)(void **) = cube__extension_of(kernel).find_probe;
+    CUfunction probe = NULL;
+    int mark = CUBE__HOPPER_MARK;
+    if (client->info.features & CUBE_FEATURE_SM90A && finder && !told &&
+        find_with(finder, &probe) == CUDA_SUCCESS)
+        (void)cube__driver.cuFuncGetAttribute(&mark, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                              probe);
+    if (mark != CUBE__HOPPER_MARK && !atomic_exchange(&told, true))
+        (void)fprintf(stderr,
+                      "cube: kernel %s was built without wgmma, so its products are slower on %s "
+                      "than they could be; give nvcc -gencode arch=compute_90a,code=sm_90a\n",
+                      kernel->name, client->info.name);
 }
 
 static cube_status refuse_device(const cube_client *client, const cube_kernel *kernel) {
@@ -54,6 +74,10 @@ static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_k
     loaded->starts_early = kernel->flags & CUBE__DEPENDENT && ptx_version >= 90;
     TRY(DRIVER(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                most_dynamic_bytes(client, loaded)));
+    TRY(cube__cuda_measure_pool(client, kernel, function, loaded));
+    if (loaded->pool.hopper)
+        tell_of_missing_wgmma(client, kernel);
+    loaded->has_tma = ptx_version >= 90;
     loaded->handle = function;
     return CUBE_OK;
 }
@@ -111,7 +135,10 @@ static cube_status start(cube_client *client, const loaded_kernel *loaded, launc
         attributes[config.numAttrs++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                 .value.programmaticStreamSerializationAllowed = 1};
-    TRY(cube__cuda_encode_maps(plan));
+    size_t dynamic_bytes;
+    TRY(cube__cuda_allow_pool(client, loaded, plan, &dynamic_bytes));
+    config.sharedMemBytes = (unsigned)dynamic_bytes;
+    TRY(cube__cuda_encode_maps(plan, loaded->has_tma));
     return DRIVER(cuLaunchKernelEx, &config, loaded->handle, &arguments, NULL);
 }
 

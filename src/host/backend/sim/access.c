@@ -188,6 +188,18 @@ static void find_other_element(const visit *at, const cell *history, const char 
         report(*at, CUBE_FAULT_RACE, address, CUBE__WRITE, store, store->lanes);
 }
 
+/* A write that came before a fetch only because the ring is no deeper. */
+static void find_loop_writes(const visit *at, const cell *history, const char *address) {
+    const simulator *sim = at->unit->sim;
+    for (uint32_t kinds = cube__rivals_of(CUBE__READ); kinds; kinds &= kinds - 1) {
+        const int kind = __builtin_ctz(kinds);
+        const record *write = &sim->shadow.records[history->lists[kind]];
+        if (history->lists[kind] && write->time >= at->unit->watched_since &&
+            PLANE_BEHIND(write->plane) / sim->plane_count == at->unit->cube->index)
+            report(*at, CUBE_FAULT_RACE, address, kind, write, write->lanes);
+    }
+}
+
 /* Says whether any of the cell was unwritten. */
 static bool visit_cell(const visit *at, page *holder, char *address) {
     simulator *sim = at->unit->sim;
@@ -199,7 +211,10 @@ static bool visit_cell(const visit *at, page *holder, char *address) {
         note_progress(sim);
     if (at->unit->place.in_element)
         find_other_element(at, history, address);
-    if (at->plane != at->unit->plane && at->reads && at->access->in_shared)
+    if (at->plane != at->unit->plane && ENGINE_KIND(at->plane) == FETCH_ENGINE)
+        find_loop_writes(at, history, address);
+    else if (at->plane != at->unit->plane && ENGINE_KIND(at->plane) != CUBE__COPIES && at->reads &&
+             at->access->in_shared)
         require_fence(at, history, address);
     const uint32_t unwritten = take_unwritten(at, holder, history, offset);
     if (unwritten && at->reads)
@@ -305,6 +320,12 @@ __attribute__((flatten)) bool cube__sim_access(void *runtime, const cube__access
 __attribute__((flatten)) void cube__sim_access_as(sim_unit *unit, const cube__access *access,
                                                   uint32_t kind) {
     (void)visit_cells(unit, access, access->kind, cube__sim_engine(unit, kind));
+}
+
+void cube__sim_access_at_once(sim_unit *unit, const cube__access *access) {
+    unit->steps = 0;
+    unit->address = NULL;
+    (void)cube__sim_access(unit, access);
 }
 
 void *cube__sim_shared(void *runtime, uint32_t index, cube__site site, const char *name,

@@ -60,8 +60,9 @@ static cube__access row_inside(const cube__bulk *bulk, uint32_t row, size_t *ski
     return inside;
 }
 
+/* Rows of `panel` bytes are swizzled, and with 16 nothing moves. */
 static void move_box(sim_unit *unit, const cube__bulk *bulk, char *shared, bool loads,
-                     uint32_t engine) {
+                     uint32_t engine, uint32_t panel) {
     const cube__access near = {bulk->site,
                                bulk->shared_name,
                                shared,
@@ -80,28 +81,41 @@ static void move_box(sim_unit *unit, const cube__bulk *bulk, char *shared, bool 
         const size_t bytes = (size_t)far.count * far.size;
         for (size_t done = 0; done < bytes; done += CHUNK_BYTES) {
             const size_t plain = (size_t)row * bulk->box.columns * bulk->size + skipped + done;
-            char *const chunk = shared + (bulk->box.swizzled ? CUBE__SWIZZLE(plain) : plain);
+            char *const chunk = shared + (plain ^ (plain >> 3 & (panel - CHUNK_BYTES)));
             memcpy(loads ? chunk : far.address + done, loads ? far.address + done : chunk,
                    bytes - done < CHUNK_BYTES ? bytes - done : CHUNK_BYTES);
         }
     }
 }
 
-void cube__sim_bulk_load(void *runtime, const cube__bulk *bulk, cube_barrier barrier,
-                         uint32_t cubes) {
-    sim_unit *unit = runtime;
+static uint32_t panel_of(const cube__bulk *bulk) {
+    return bulk->box.swizzled ? CUBE__SWIZZLED_ROW : CHUNK_BYTES;
+}
+
+static void load_box(sim_unit *unit, const cube__bulk *bulk, cube_barrier barrier, uint32_t cubes,
+                     uint32_t panel) {
     const uint32_t entry = (uint32_t)*barrier.cube__cell;
     const uint32_t engine = LOAD_ENGINES + entry;
     for (cubes = cubes ? cubes : 1U << cube__sim_cluster_pos(unit); cubes; cubes &= cubes - 1) {
         const uint32_t rank = (uint32_t)__builtin_ctz(cubes);
         sim_cube *cube = unit->cube->cluster[rank];
-        move_box(unit, bulk, cube__sim_remote(unit, bulk->shared, rank), true, engine);
+        move_box(unit, bulk, cube__sim_remote(unit, bulk->shared, rank), true, engine, panel);
         cube__sim_owe(cube, entry, cube__sim_now(unit, cube__sim_engine(unit, engine)), bulk->site,
                       bulk->shared_name);
         cube__sim_deliver(unit, cube, entry, box_bytes(bulk));
     }
 }
 
+void cube__sim_bulk_load(void *runtime, const cube__bulk *bulk, cube_barrier barrier,
+                         uint32_t cubes) {
+    load_box(runtime, bulk, barrier, cubes, panel_of(bulk));
+}
+
+void cube__sim_load_panel(sim_unit *unit, const cube__bulk *bulk, cube_barrier barrier,
+                          uint32_t panel) {
+    load_box(unit, bulk, barrier, 0, panel);
+}
+
 void cube__sim_bulk_store(void *runtime, const cube__bulk *bulk) {
-    move_box(runtime, bulk, bulk->shared, false, CUBE__STORES);
+    move_box(runtime, bulk, bulk->shared, false, CUBE__STORES, panel_of(bulk));
 }

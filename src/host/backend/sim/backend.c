@@ -137,6 +137,7 @@ static cube_status sim_launch(cube_client *client, launch_plan *plan) {
                     (unsigned long long)cube__cube_count(plan),
                     MOST_PLANES_IN_GRID / sim->plane_count);
     sim->cluster_size = cube__cluster_size(plan->kernel);
+    cube__sim_prepare_streams(sim, plan);
     cube__on_division(fail_division, sim);
     cube__sim_run(sim);
     if (sim->exhausted)

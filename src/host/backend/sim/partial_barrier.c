@@ -52,6 +52,8 @@ void cube__sim_set_barrier(void *runtime, cube__site site, cube_barrier barrier,
     uint32_t entry = 0;
     while (entry < cube->barrier_count && cube->barriers[entry].cell != barrier.cube__cell)
         entry++;
+    for (uint32_t unused = 0; entry == cube->barrier_count && unused < entry; unused++)
+        entry = cube->barriers[unused].cell ? entry : unused;
     require(unit, site, entry < CUBE__MAX_BARRIERS, "a cube has at most 128 barrier objects");
     cube->barrier_count += entry == cube->barrier_count;
     cube->barriers[entry] = (sim_barrier){.cell = barrier.cube__cell, .arrivals = arrivals};
@@ -86,6 +88,16 @@ void cube__sim_deliver(sim_unit *unit, sim_cube *cube, uint32_t entry, uint32_t 
                      cube__sim_tick(unit));
     barrier->bytes -= bytes;
     settle(unit->sim, cube, barrier);
+}
+
+void cube__sim_expect(void *runtime, cube_barrier handle, uint32_t bytes) {
+    ((sim_unit *)runtime)->cube->barriers[*handle.cube__cell].bytes += bytes;
+}
+
+void cube__sim_arrive_after_copies(void *runtime, cube_barrier handle) {
+    sim_unit *unit = runtime;
+    cube__sim_finish(unit, &unit->cube->barriers[*handle.cube__cell].phase.gathered,
+                     cube__sim_engine(unit, CUBE__COPIES), cube__sim_tick(unit));
 }
 
 void cube__sim_wait(void *runtime, cube__site site, cube_barrier handle, uint32_t parity) {
@@ -154,6 +166,13 @@ void cube__sim_registers(void *runtime, cube__site site, uint32_t count, bool ta
 static void forget_phase(simulator *sim, sim_phase *phase) {
     cube__clock_set(&sim->shadow.clocks, &phase->gathered, NULL);
     cube__clock_set(&sim->shadow.clocks, &phase->ended, NULL);
+}
+
+void cube__sim_drop_barrier(void *runtime, cube_barrier handle) {
+    sim_unit *unit = runtime;
+    sim_barrier *barrier = &unit->cube->barriers[*handle.cube__cell];
+    forget_phase(unit->sim, &barrier->phase);
+    barrier->cell = NULL;
 }
 
 void cube__sim_forget_waits(simulator *sim, sim_cube *cube) {

@@ -55,6 +55,8 @@ size_t cube__sim_offset(const sim_unit *unit, const char *name, bool in_shared,
     for (size_t i = 0; in_shared && i < sim->shared.count; i++)
         if (arena + sim->shared.views[i].offset <= address)
             begin = arena + sim->shared.views[i].offset;
+    if (in_shared && address >= arena + POOL_OFFSET)
+        begin = arena + POOL_OFFSET;
     for (const cube__parameter *each = sim->plan->kernel->parameters; each->name; each++)
         if (!in_shared && strcmp(each->name, name) == 0)
             memcpy(&begin, sim->plan->arguments + each->offset, sizeof begin);

@@ -89,6 +89,7 @@ static sim_unit *pick_unit(simulator *sim) {
             unit->caller = NULL;
             unit->early = sim->early;
             unit->operand_count = 0;
+            unit->pool.start = NULL;
             unit->busy = unit->steps = unit->fenced_at = unit->registers = 0;
             for (int queue = 0; queue < CUBE__QUEUES; queue++)
                 unit->queues[queue].committed = unit->queues[queue].finished = 0;

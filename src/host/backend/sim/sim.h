@@ -11,6 +11,8 @@
  *   call_chain.c        which call of a helper a unit is in
  *   happens_before.c    what is ordered before what
  *   async_copy.c        cp.async and TMA
+ *   fetch.c             what streams add to those
+ *   tile_matmul.c       products of staged tiles
  *   wgmma.c             a warpgroup's matmuls
  *   report.c            faults */
 #ifndef CUBE_HOST_BACKEND_SIM_SIM_H
@@ -34,12 +36,23 @@ enum { POLLS_IN_A_TURN = 4 };
 enum { DEVICE_SCOPE, CUBE_SCOPE, SCOPES };
 
 /* Asynchronous work is done by engines, which records and clocks name as if they were planes. A
- * plane has one for each queue, one for what bulk stores write, and one for the loads that each
- * barrier hears of. */
-enum { WRITE_ENGINE = CUBE__QUEUES, LOAD_ENGINES, ENGINES = 256, MOST_PLANES_IN_GRID = 1 << 30 };
+ * plane has one for each queue, one for what bulk stores write, one for what a running stream has
+ * fetched, and one for the loads that each barrier hears of. */
+enum {
+    WRITE_ENGINE = CUBE__QUEUES,
+    FETCH_ENGINE,
+    LOAD_ENGINES,
+    ENGINES = 256,
+    MOST_PLANES_IN_GRID = 1 << 30
+};
 #define IS_ENGINE(plane) ((plane) >= MOST_PLANES_IN_GRID)
 #define ENGINE_KIND(plane) ((plane) % ENGINES)
 #define PLANE_BEHIND(plane) (IS_ENGINE(plane) ? ((plane)-MOST_PLANES_IN_GRID) / ENGINES : (plane))
+
+/* A cube's pool follows its other shared memory. It is twice a GPU's, so that streams can have
+ * their most stages whatever else the kernel needs. */
+enum { POOL_OFFSET = CUBE__ROUND_UP(ARENA_BYTES, CUBE__POOL_GRAIN) };
+enum { CUBE_ARENA_BYTES = POOL_OFFSET + 2 * HOST_SHARED_BYTES };
 
 /* Counts batches, and keeps the times at which the newest were committed. */
 typedef struct sim_queue {
@@ -122,6 +135,9 @@ typedef struct sim_unit {
     uint32_t registers; /* 0 until it gives or takes some */
     sim_queue queues[CUBE__QUEUES];
     const cube__product_share *share;
+    const cube__tile_product *tile_share;
+    cube__simulated_pool pool; /* which has no start until it is first used */
+    uint32_t watched_since;    /* for an access of FETCH_ENGINE */
     uint32_t operand_count;
     cube__site sleeps_at;
     const char *sleeps_for;
@@ -135,13 +151,14 @@ typedef struct sim_plane {
     uint32_t waited;  /* for the launch before */
     uint32_t synced_at;
     uint32_t products;
+    uint32_t tile_products;
     cube__site newest_product;
     sim_clock *known;
     sim_clock *arriving; /* from units that wait at a barrier or have returned */
 } sim_plane;
 
 typedef struct sim_cube {
-    _Alignas(PAGE_BYTES) char arena[ARENA_BYTES];
+    _Alignas(PAGE_BYTES) char arena[CUBE_ARENA_BYTES];
     _Alignas(PAGE_BYTES) uint64_t index; /* in the order that cubes start */
     cube__place first;                   /* of unit 0 */
     uint32_t alive_count, waiting_count, first_waiting;
@@ -185,6 +202,7 @@ typedef struct simulator {
         uint32_t step, first_unit, lane_flips;
     } round; /* in which each ready unit of one cube runs once */
     shared_layout shared;
+    uint32_t spare_pool;
     shadow shadow;
     const char *site_names[SITE_SLOTS]; /* the views of accesses that may outlast a cube */
     uint32_t now;                       /* goes up at each barrier and release */
@@ -209,7 +227,7 @@ static inline void note_progress(simulator *sim) {
 /* The cube of the unit's cluster whose shared memory holds an address. */
 static inline sim_cube *cube__sim_holder(const sim_unit *unit, uintptr_t address) {
     for (uint32_t rank = 0; unit->sim->cluster_size > 1 && rank < unit->sim->cluster_size; rank++)
-        if (address - (uintptr_t)unit->cube->cluster[rank]->arena < ARENA_BYTES)
+        if (address - (uintptr_t)unit->cube->cluster[rank]->arena < CUBE_ARENA_BYTES)
             return unit->cube->cluster[rank];
     return unit->cube;
 }
@@ -291,6 +309,15 @@ void cube__sim_gather(simulator *sim, sim_cube *cube);
 
 /* access.c. An access by one of the unit's engines. */
 void cube__sim_access_as(sim_unit *unit, const cube__access *access, uint32_t kind);
+/* An access by the unit, during which no other runs. */
+void cube__sim_access_at_once(sim_unit *unit, const cube__access *access);
+
+/* fetch.c. Fills in the maps of cube_streamed arguments, and picks how deep streams go. */
+void cube__sim_prepare_streams(simulator *sim, launch_plan *plan);
+
+/* async_copy.c. Loads a box whose rows are swizzled over `panel` bytes. */
+void cube__sim_load_panel(sim_unit *unit, const cube__bulk *bulk, cube_barrier barrier,
+                          uint32_t panel);
 
 /* atomic.c. The first comes just before an atomic access, and the second with a plain store. */
 void cube__sim_atomic(sim_unit *unit, page *holder, const cube__access *access, bool unwritten);

@@ -128,7 +128,7 @@ CUBE__INLINE bool cube__atomic_native(cube__origin origin, int operation, int dt
 }
 
 CUBE__INLINE void *cube__scratch_of(cube__site site, size_t grains) {
-    static char keys[CUBE__STATIC_SHARED_BYTES / CUBE__SCRATCH_GRAIN + 1];
+    static char keys[CUBE__SMALL_SCRATCH / CUBE__SCRATCH_GRAIN + 1];
     return CUBE__SPREAD && grains
                ? cube__static_shared(site, "tile", &keys[grains], grains * CUBE__SCRATCH_GRAIN)
                : NULL;

@@ -9,7 +9,8 @@
 #define CUBE__GPU_BODY(id) \
     if (id##_built) { \
         cube__begin_kernel(block.cube__head, id##_flags &CUBE__DENY_CHECKS); \
-        cube__place_report(id##_needs &CUBE_FEATURE_SM90A); \
+        cube__place_report(id##_needs &CUBE_FEATURE_SM90A || \
+                           (id##_flags & CUBE__TILED && id##_units % CUBE__GROUP_UNITS == 0)); \
         cube__assume_units(id##_x, id##_y, id##_z); \
         id##_run(&block); \
     }
@@ -17,8 +18,12 @@
 CUBE__INLINE void cube__assume_units(uint32_t x, uint32_t y, uint32_t z) {
     if (x == 0)
         return;
-    __builtin_assume(blockDim.x == x && blockDim.y == y && blockDim.z == z);
-    __builtin_assume(threadIdx.x < x && threadIdx.y < y && threadIdx.z < z);
+    __builtin_assume(blockDim.x == x);
+    __builtin_assume(blockDim.y == y);
+    __builtin_assume(blockDim.z == z);
+    __builtin_assume(threadIdx.x < x);
+    __builtin_assume(threadIdx.y < y);
+    __builtin_assume(threadIdx.z < z);
 }
 #else
 #define CUBE__GPU_BODY(id)

@@ -8,6 +8,10 @@
 #undef CUBE__GPU_FINDER
 #undef CUBE__HOST_ENTRIES
 #undef CUBE__HOST_TABLE
+#undef CUBE__POOL_PROBE
+#undef CUBE__PROBE_FINDER
+#define CUBE__POOL_PROBE(id)
+#define CUBE__PROBE_FINDER(id) NULL
 #define CUBE__GPU_ENTRY(name, id)
 #define CUBE__GPU_FINDER(id) NULL
 #define CUBE__HOST_ENTRIES(id, covers)

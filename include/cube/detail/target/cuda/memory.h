@@ -19,7 +19,7 @@ CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
 CUBE__INLINE void *cube__dynamic_shared(cube__site, const char *, size_t *bytes) {
     extern __shared__ __align__(128) unsigned char cube__dynamic_memory[];
     uint32_t size;
-    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
+    asm volatile("mov.b32 %0, cube_given_bytes;" : "=r"(size));
     *bytes = size;
     return cube__dynamic_memory;
 }
@@ -165,9 +165,7 @@ CUBE__INLINE bool cube__atomic_native(cube__origin, int operation, int dtype, si
 
 template <size_t grains> CUBE__INLINE void *cube__scratch_of(void) {
     if constexpr (grains > 0) {
-        __shared__ __align__(grains * CUBE__SCRATCH_GRAIN == CUBE__PRODUCT_BYTES
-                                 ? 128
-                                 : 16) unsigned char memory[grains * CUBE__SCRATCH_GRAIN];
+        __shared__ __align__(16) unsigned char memory[grains * CUBE__SCRATCH_GRAIN];
         return memory;
     } else {
         return NULL;

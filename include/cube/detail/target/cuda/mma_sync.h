@@ -1,57 +1,28 @@
-/* One plane's share of a product on the GPU, from factors that are staged in shared memory. Below,
- * lane l has the group l / 4 and is member l % 4 of it. */
+/* One plane's share of a product with mma.sync, from sm_80 on. */
 #ifndef CUBE_DETAIL_TARGET_CUDA_MMA_SYNC_H
 #define CUBE_DETAIL_TARGET_CUDA_MMA_SYNC_H
 
-/* A factor's slice in shared memory, as runs that go along the depth if it is `deep`, and else
- * along the lines. To spread a plane's reads over the banks, the 16-byte chunks of each run are
- * either `swizzled`, which is quicker to copy into, or followed by padding, which is simpler to
- * address. */
-template <class Element, uint32_t lines_, uint32_t depth_, bool swizzled> struct cube__stage {
-    static constexpr uint32_t lines = lines_, depth = depth_, size = sizeof(Element);
-    static constexpr uint32_t line_pitch = swizzled    ? depth * size
-                                           : size == 8 ? depth * size | 64
-                                                       : depth * size + 16;
-    static constexpr uint32_t depth_pitch = lines * size + (swizzled ? 0 : size == 8 ? 16 : 32);
-    static constexpr uint32_t deep_bytes = lines * line_pitch, wide_bytes = depth * depth_pitch;
-    static constexpr uint32_t bytes = deep_bytes > wide_bytes ? deep_bytes : wide_bytes;
-
-    static CUBE__MEMBER uint32_t offset(bool deep, uint32_t line, uint32_t k) {
-        const uint32_t run = deep ? line : k;
-        const uint32_t pitch = deep ? line_pitch : depth_pitch;
-        const uint32_t span = (pitch | 128) & (0 - (pitch | 128));
-        const uint32_t turn = deep || size == 2 ? run / (128 / span)
-                              : size == 4       ? run * 2
-                                                : run / 4;
-        return run * pitch + ((deep ? k : line) * size ^ (swizzled ? turn * 16 % span : 0));
-    }
-};
-
-/* The depth of one instruction. */
-template <class Element>
-constexpr uint32_t cube__mma_depth = sizeof(Element) == 8 ? 8 : 32 / sizeof(Element);
-
-/* 16 lines of a factor, one instruction deep, in four quarters. Quarter q of the left factor has
+/* 16 lines of an operand, one instruction deep, in four quarters. Quarter q of the left one has
  * half q % 2 of the lines and half q / 2 of the depth; for the right one it is the other way round.
  * The group picks the line, and the member a word of it. */
-template <class Element> struct cube__fragment {
-    static constexpr uint32_t size = sizeof(Element);
+template <class Side, bool right> struct cube__fragment {
+    static constexpr uint32_t size = Side::size;
     typedef cube__pick<size == 8, double, uint32_t> Word;
     Word words[4];
 
-    template <class Stage, bool deep, bool right>
-    CUBE__MEMBER void read(const char *staged, uint32_t line, uint32_t k) {
+    CUBE__MEMBER void read(const cube__staged_operand &operand, uint32_t layer, uint32_t line,
+                           uint32_t k) {
         const uint32_t lane = threadIdx.x % CUBE__PLANE;
-        if constexpr (size == 2 || (deep && size < 8)) {
-            line += 8 * (right ? lane / 16 : lane / 8 % 2) + (deep ? lane % 8 : 0);
-            k += 16 / size * (right ? lane / 8 % 2 : lane / 16) + (deep ? 0 : lane % 8);
-            read_matrices<deep>(staged + Stage::offset(deep, line, k));
+        if constexpr (size == 2 || (Side::deep && size < 8)) {
+            read_matrices(cube__operand_at<Side>(
+                operand, layer, line, k,
+                8 * (right ? lane / 16 : lane / 8 % 2) + (Side::deep ? lane % 8 : 0),
+                16 / size * (right ? lane / 8 % 2 : lane / 16) + (Side::deep ? 0 : lane % 8)));
         } else {
 #pragma unroll
             for (uint32_t q = 0; q < 4; q++)
-                words[q] = read_word<Stage, deep, right>(
-                    staged, line + 8 * (right ? q / 2 : q % 2) + lane / 4, k,
-                    right ? q % 2 : q / 2);
+                words[q] = read_word(operand, layer, line + 8 * (right ? q / 2 : q % 2), k,
+                                     right ? q % 2 : q / 2);
         }
         if constexpr (size == 4) {
 #pragma unroll
@@ -60,40 +31,42 @@ template <class Element> struct cube__fragment {
         }
     }
 
-    template <bool deep> CUBE__MEMBER void read_matrices(const char *row) {
+    CUBE__MEMBER void read_matrices(const char *row) {
 #define CUBE__LOAD_MATRICES(form) \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) \
-                 : "r"((uint32_t)__cvta_generic_to_shared(row)) \
+                 : "r"(cube__shared_offset(row)) \
                  : "memory")
-        if constexpr (deep)
+        if constexpr (Side::deep)
             CUBE__LOAD_MATRICES("");
         else
             CUBE__LOAD_MATRICES(".trans");
     }
 
-    /* Any order of the depth will do if both factors have it, so a member takes f64 in pairs. The
-     * left factor's pair goes to registers that lie apart, and must stay two reads. */
-    template <class Stage, bool deep, bool right>
-    static CUBE__MEMBER Word read_word(const char *staged, uint32_t line, uint32_t k,
-                                       uint32_t half) {
-        const uint32_t member = threadIdx.x % 4;
-        if constexpr (size == 8 && deep) {
-            const char *const pair = staged + Stage::offset(true, line, k + 2 * member);
+    /* Any order of the depth will do if both operands have it. So of 16 terms of f64, a member
+     * takes the pairs that keep a plane's reads in different banks. The left operand's pair goes to
+     * registers that lie apart, and must stay two reads. */
+    static CUBE__MEMBER Word read_word(const cube__staged_operand &operand, uint32_t layer,
+                                       uint32_t line, uint32_t k, uint32_t half) {
+        const uint32_t member = threadIdx.x % 4, group = threadIdx.x % CUBE__PLANE / 4;
+        const auto at = [&](uint32_t far_k, uint32_t near_k) {
+            return cube__operand_at<Side>(operand, layer, line, far_k, group, near_k);
+        };
+        if constexpr (size == 8) {
+            const uint32_t pair = 4 * member + 2 * (member / 2 ^ k / 8 % 2);
+            if (!Side::deep)
+                return *(const double *)at(k / 16 * 16 + half, pair);
             if (!right)
-                return ((const volatile double *)pair)[half];
-            const double2 both = *(const double2 *)pair;
+                return ((const volatile double *)at(k / 16 * 16, pair))[half];
+            const double2 both = *(const double2 *)at(k / 16 * 16, pair);
             return half ? both.y : both.x;
-        } else if constexpr (size >= 4) {
-            k += size == 8 ? 2 * member + half : member + 4 * half;
-            return *(const Word *)(staged + Stage::offset(false, line, k));
+        } else if constexpr (size == 4) {
+            return *(const Word *)at(k + 4 * half, member);
         } else {
-            const char *const first =
-                staged + Stage::offset(false, line, k + 16 * half + 4 * member);
             uint32_t word = 0;
 #pragma unroll
             for (uint32_t i = 0; i < 4; i++)
-                word |= (uint32_t)(uint8_t)first[i * Stage::depth_pitch] << 8 * i;
+                word |= (uint32_t) * (const uint8_t *)at(k + 16 * half + i, 4 * member) << 8 * i;
             return word;
         }
     }
@@ -117,22 +90,27 @@ template <class Element> CUBE__INLINE uint32_t cube__widen_pair(uint16_t pair) {
 }
 
 /* 16 x 8 sums: a unit has two in each half of the rows. */
-template <class Element, class Sum, class Word>
+template <int dtype, int other, class Sum, class Word>
 CUBE__INLINE void cube__mma(Sum *upper, Sum *lower, const Word *a, const Word *b) {
 #define CUBE__MMA(form, sum, word) \
     asm volatile("mma.sync.aligned." form \
                  " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
                  : sum(upper[0]), sum(upper[1]), sum(lower[0]), sum(lower[1]) \
                  : word(a[0]), word(a[1]), word(a[2]), word(a[3]), word(b[0]), word(b[1]))
-    constexpr int dtype = cube__built_in<Element>;
     if constexpr (dtype == CUBE_F16) {
         CUBE__MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", "r");
     } else if constexpr (dtype == CUBE_BF16) {
         CUBE__MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", "r");
     } else if constexpr (dtype == CUBE_F32) {
         CUBE__MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f", "r");
-    } else if constexpr (dtype == CUBE_I8) {
+    } else if constexpr (dtype == CUBE_I8 && other == CUBE_I8) {
         CUBE__MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
+    } else if constexpr (dtype == CUBE_I8) {
+        CUBE__MMA("m16n8k32.row.col.s32.s8.u8.s32", "+r", "r");
+    } else if constexpr (dtype == CUBE_U8 && other == CUBE_I8) {
+        CUBE__MMA("m16n8k32.row.col.s32.u8.s8.s32", "+r", "r");
+    } else if constexpr (dtype == CUBE_U8) {
+        CUBE__MMA("m16n8k32.row.col.s32.u8.u8.s32", "+r", "r");
     } else if constexpr (dtype == CUBE_F64 && __CUDA_ARCH__ >= 900) {
         CUBE__MMA("m16n8k8.row.col.f64.f64.f64.f64", "+d", "d");
     } else if constexpr (dtype == CUBE_F64) {
@@ -150,103 +128,44 @@ CUBE__INLINE void cube__mma(Sum *upper, Sum *lower, const Word *a, const Word *b
             uint32_t wide[6];
 #pragma unroll
             for (int i = 0; i < 6; i++)
-                wide[i] = cube__widen_pair<Element>(i < 4 ? a[2 * half + i % 2] >> i / 2 * 16
-                                                          : b[half] >> i % 2 * 16);
-            cube__mma<cube_f16>(upper, lower, wide, wide + 4);
+                wide[i] = cube__widen_pair<cube__type_tagged<dtype>>(
+                    i < 4 ? a[2 * half + i % 2] >> i / 2 * 16 : b[half] >> i % 2 * 16);
+            cube__mma<CUBE_F16, CUBE_F16>(upper, lower, wide, wide + 4);
         }
     }
 }
 
-/* What a plane needs of both factors for one instruction's depth of its block. */
-template <class Plan> struct cube__fragments {
-    typedef typename Plan::Element Element;
-    cube__fragment<Element> left[Plan::rows / 16];
-    cube__fragment<Element> right[Plan::columns / 16];
-
-    template <bool a_deep, bool b_deep> CUBE__MEMBER void read(const char *staged, uint32_t k) {
-#pragma unroll
-        for (uint32_t i = 0; i < Plan::rows / 16; i++)
-            left[i].template read<typename Plan::A, a_deep, false>(staged,
-                                                                   Plan::first_row() + 16 * i, k);
-#pragma unroll
-        for (uint32_t j = 0; j < Plan::columns / 16; j++)
-            right[j].template read<typename Plan::B, b_deep, true>(
-                staged + Plan::A::bytes, Plan::first_column() + 16 * j, k);
-    }
-
-    template <class Sum> CUBE__MEMBER void multiply(Sum *sums) const {
-#pragma unroll
-        for (uint32_t j = 0; j < Plan::columns / 8; j++) {
-#pragma unroll
-            for (uint32_t i = 0; i < Plan::rows / 16; i++) {
-                Sum *const upper = sums + i * Plan::columns / 2 + 2 * j;
-                cube__mma<Element>(upper, upper + Plan::columns / 4, left[i].words,
-                                   right[j / 2].words + j % 2 * 2);
-            }
-        }
-    }
-};
-
-/* Multiplies a staged slice on tensor cores. `when_read` runs once it is all in registers. */
-template <class Plan, bool a_deep, bool b_deep, class Sum, class Work>
-CUBE__INLINE void cube__multiply_slice(Sum *sums, const char *staged, Work when_read) {
-    constexpr uint32_t step = cube__mma_depth<typename Plan::Element>;
-#pragma unroll
-    for (uint32_t k = 0; k < Plan::A::depth; k += step) {
-        cube__fragments<Plan> fragments;
-        fragments.template read<a_deep, b_deep>(staged, k);
-        if (k + step == Plan::A::depth)
-            when_read();
-        fragments.multiply(sums);
-    }
-}
-
-/* Four depths of `count` neighbouring lines of f32. */
-template <class Stage, bool deep, uint32_t count>
-CUBE__INLINE void cube__read_fours(float (*values)[4], const char *first) {
-#pragma unroll
-    for (uint32_t i = 0; i < (deep ? count : 4); i++) {
-        if constexpr (deep) {
-            *(float4 *)values[i] = *(const float4 *)(first + i * Stage::line_pitch);
-        } else if constexpr (count == 2) {
-            const float2 pair = *(const float2 *)(first + i * Stage::depth_pitch);
-            values[0][i] = pair.x;
-            values[1][i] = pair.y;
-        } else {
-            values[0][i] = *(const float *)(first + i * Stage::depth_pitch);
-        }
-    }
-}
-
-/* A whole slice of true f32, which tensor cores do not have. */
-template <class Plan, bool a_deep, bool b_deep>
-CUBE__INLINE void cube__multiply_f32(float *sums, const char *staged) {
+template <class Plan, class Sum, class Held>
+CUBE__INLINE void cube__multiply_by_planes(Sum *sums, const cube__staged_operand &a,
+                                           const cube__staged_operand &b, uint32_t depth,
+                                           const Held &held) {
     typedef typename Plan::A A;
     typedef typename Plan::B B;
-    constexpr uint32_t rows = Plan::rows, columns = Plan::columns;
-    const uint32_t lane = threadIdx.x % CUBE__PLANE;
-    const char *const a = staged + A::offset(a_deep, Plan::first_row() + lane / 4, 0);
-    const char *const b =
-        staged + A::bytes + B::offset(b_deep, Plan::first_column() + lane % 4 * 2, 0);
-#pragma unroll 2
-    for (uint32_t first = 0; first < A::depth; first += 4) {
-        alignas(16) float left[rows / 8][4];
-        alignas(16) float right[columns / 4][4];
+    const uint32_t plane = threadIdx.x / CUBE__PLANE;
 #pragma unroll
-        for (uint32_t i = 0; i < rows / 8; i++)
-            cube__read_fours<A, a_deep, 1>(left + i, a + A::offset(a_deep, 8 * i, first));
+    for (uint32_t k = 0; k < Plan::steps * Plan::step; k += A::size == 8 ? 8 : Plan::step) {
+        cube__fragment<A, false> left[Plan::strips];
+        cube__fragment<B, true> right;
+        if (k / Plan::step * Plan::step >= depth)
+            break;
 #pragma unroll
-        for (uint32_t j = 0; j < columns / 8; j++)
-            cube__read_fours<B, b_deep, 2>(right + 2 * j, b + B::offset(b_deep, 8 * j, first));
-        /* Down one column and up the next, so that each product reuses an operand of the last. */
-        constexpr uint32_t down = rows / 8, across = columns / 4;
+        for (uint32_t i = 0; i < Plan::strips; i++) {
+            const uint32_t strip = Plan::strip(plane, i);
+            if constexpr (Plan::held)
+                cube__pack_held<typename A::Element>(left[i].words, held, i, a.first + k);
+            else
+                left[i].read(a, Plan::layer(strip), Plan::row(strip), k);
+        }
 #pragma unroll
-        for (uint32_t k = 0; k < 4; k++) {
+        for (uint32_t j = 0; j < Plan::columns / 16; j++) {
 #pragma unroll
-            for (uint32_t n = 0; n < down * across; n++) {
-                const uint32_t j = n / down, i = j % 2 ? down - 1 - n % down : n % down;
-                float &sum = sums[i * across + j];
-                sum = __builtin_fmaf(left[i][k], right[j][k], sum);
+            for (uint32_t i = 0; i < Plan::strips; i++) {
+                if (i == 0 || B::layers > 1)
+                    right.read(b, Plan::layer(Plan::strip(plane, i)), Plan::column(plane, j), k);
+                Sum *const upper = sums + i * Plan::columns / 2 + 4 * j;
+                Sum *const lower = upper + Plan::columns / 4;
+                cube__mma<A::dtype, B::dtype>(upper, lower, left[i].words, right.words);
+                cube__mma<A::dtype, B::dtype>(upper + 2, lower + 2, left[i].words, right.words + 2);
             }
         }
     }

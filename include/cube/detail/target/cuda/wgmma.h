@@ -14,15 +14,7 @@ CUBE__INLINE void cube__wgmma(Lane *, const uint32_t *, uint64_t, uint64_t, uint
 #define CUBE__PACKS_PAIRS true
 #define cube__store_pair cube__write_run
 
-/* The compiler does not know that a product goes on using its registers. This keeps an access to
- * one in its place among the products and their waits. */
 #define CUBE__PIN(lane) cube__pin(&(lane))
-template <class Lane> CUBE__INLINE void cube__pin(Lane *lane) {
-    if constexpr (std::is_same<Lane, float>::value)
-        asm volatile("" : "+f"(*lane));
-    else
-        asm volatile("" : "+r"(*lane));
-}
 
 CUBE__INLINE void cube__begin_filling(cube__site, const char *, cube_operand *) {}
 
@@ -74,9 +66,7 @@ CUBE__INLINE uint64_t cube__describe(const char *data, bool transposed, uint32_t
 
 template <int dtype, bool held, int transposes, int lanes, class Lane>
 CUBE__INLINE void cube__start_product(Lane (&sums)[lanes], const cube__product_share &share) {
-#pragma unroll
-    for (int i = 0; i < lanes; i++)
-        cube__pin(sums + i);
+    cube__pin_all(sums);
 #pragma unroll
     for (int i = 0; i < (held ? 16 : 0); i++)
         cube__pin((uint32_t *)share.words + i);

@@ -1,0 +1,56 @@
+/* How a launch learns what a tile kernel takes from its pool. In nvcc's host pass each operation
+ * names a template, whose initialiser adds to the need of the kernel that the line is in. A line in
+ * a helper adds to that of its generic instance, or of its file. */
+#ifndef CUBE_DETAIL_TARGET_CUDA_POOL_NEED_H
+#define CUBE_DETAIL_TARGET_CUDA_POOL_NEED_H
+
+namespace {
+template <class Owner> cube__pool_need cube__need_of;
+
+/* A level past the last is for bytes that are kept. `Site` makes each such line count. */
+template <class Owner, class Site, uint32_t level, uint32_t bytes, uint32_t spare, bool hopper>
+const bool cube__need_noted = [] {
+    cube__pool_need &need = cube__need_of<Owner>;
+    if (level == CUBE__POOL_LEVELS)
+        need.kept += bytes;
+    else if (need.levels[level % CUBE__POOL_LEVELS] < bytes)
+        need.levels[level % CUBE__POOL_LEVELS] = bytes;
+    need.spare = need.spare < spare ? spare : need.spare;
+    need.hopper |= hopper;
+    return true;
+}();
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+template <int> __global__ void __launch_bounds__(CUBE__HOPPER_MARK) cube__probe() {}
+#else
+template <int> __global__ void __launch_bounds__(CUBE__PLANE) cube__probe() {}
+#endif
+} // namespace
+
+#define CUBE__INSTANCE_OWNER char(*)[2 + CUBE__NUMBER(_NOW)][1 + CUBE__NUMBER(_SECTION)]
+#define CUBE__HELPER_OWNER cube__pick<!CUBE__GENERIC_OPEN, void *, CUBE__INSTANCE_OWNER>
+
+#ifdef __CUDA_ARCH__
+#define CUBE__NOTE_NEED(level, bytes, spare, hopper) (void)0
+#else
+#define CUBE__NOTE_NEED(level, bytes, spare, hopper) \
+    { \
+        struct cube__Site; \
+        (void)&cube__need_noted< \
+            cube__pick<CUBE__KERNEL_FLAGS == 0, CUBE__HELPER_OWNER, decltype(cube__owner)>, \
+            cube__pick<(level) == CUBE__POOL_LEVELS, cube__Site, void>, (level), (bytes), (spare), \
+            (hopper)>; \
+    }
+#endif
+
+#define CUBE__POOL_PROBE(id) \
+    static int id##_find_probe(void **handle) { \
+        return cube__find_gpu_code(handle, (const void *)cube__probe<0>); \
+    }
+#define CUBE__POOL_FIELDS(id) \
+    {&cube__need_of<id##_arguments *>, &cube__need_of<CUBE__INSTANCE_OWNER>, \
+     &cube__need_of<void *>}, \
+        CUBE__PROBE_FINDER(id)
+#define CUBE__PROBE_FINDER(id) id##_find_probe
+
+#endif

@@ -1,0 +1,253 @@
+/* A stream on the GPU and in the simulator: a ring of stages in the pool, each with two barrier
+ * objects. `full` ends a phase when every plane has come and the loads have landed, and `empty`
+ * when every plane is done with the stage. If TMA makes all of the first step's loads, the last
+ * plane fills the later ones `alone`, and arrives for all. */
+#ifndef CUBE_DETAIL_TILE_RING_H
+#define CUBE_DETAIL_TILE_RING_H
+
+#include "fill.h"
+
+/* A place in the ring: a stage, and whether the laps so far are odd. */
+typedef struct cube__turn {
+    uint32_t stage, parity;
+} cube__turn;
+
+typedef struct cube__stream {
+    cube__site site;
+    const char *name;
+    cube__pool before;
+    char *memory;
+    uint64_t *cells;
+    uint32_t units, cell_count, bytes, stages, steps;
+    uint32_t step, taken, filled;
+    cube__turn in_use, filling;
+    uint32_t to_fill; /* the steps that this plane has a part in filling */
+    uint32_t alone;
+    uint32_t lagging; /* 1 if a wgmma may still read the stage of the step before */
+    CUBE__STREAM_CHECKS
+} cube__stream;
+
+/* One step's loads. */
+typedef struct cube__filling {
+    char *next;
+    cube_barrier full;
+    uint32_t units;
+    bool alone;
+    bool all_in_bulk;
+    uint64_t digest; /* of the offsets, for the simulator */
+} cube__filling;
+
+CUBE__INLINE cube_barrier cube__cell_of(const cube__stream *stream, uint32_t stage, bool empty) {
+    const cube_barrier cell = {stream->cells + empty * CUBE__MOST_STAGES + stage, stream->name};
+    return cell;
+}
+
+CUBE__INLINE bool cube__is_producer(uint32_t units) {
+    return cube__plane_of_unit() == units / CUBE__PLANE - 1;
+}
+
+CUBE__INLINE void cube__move_on(const cube__stream *stream, cube__turn *turn) {
+    const bool wraps = turn->stage + 1 == stream->stages;
+    turn->stage = wraps ? 0 : turn->stage + 1;
+    turn->parity ^= wraps;
+}
+
+/* The barrier also ends the pool's earlier use. A new barrier object takes the odd phase before its
+ * first as ended, so every stage starts empty. */
+CUBE__INLINE cube__stream cube__begin_stream(cube__site site, const char *name, void *cells,
+                                             uint32_t bytes, uint32_t least, uint32_t most,
+                                             uint32_t steps, uint32_t units, bool watched) {
+    cube__stream stream = CUBE__ZEROS;
+    stream.site = site;
+    stream.name = name;
+    stream.memory = cube__pool_top(site, name, least * bytes);
+    stream.cells = (uint64_t *)cube__keep_address(cells);
+    stream.units = units ? units : cube__units_on(0);
+    stream.bytes = bytes;
+    stream.steps = stream.to_fill = steps;
+    stream.filling.parity = 1;
+    cube__pool pool = stream.before = cube__get_pool();
+    const uint32_t more = pool.spare / bytes < most - least ? pool.spare / bytes : most - least;
+    stream.stages = least + more;
+    pool.top += stream.stages * bytes;
+    pool.used += least * bytes;
+    pool.spare -= more * bytes;
+    cube__set_pool(pool);
+    if (cube__unit_at(0) < 2 * most)
+        cube__init_cell(site, cube__cell_of(&stream, cube__unit_at(0) / 2, cube__unit_at(0) % 2),
+                        stream.units / CUBE__PLANE);
+    stream.cell_count = 2 * most;
+    cube__fence_async();
+    cube__barrier(site, true);
+    CUBE__BEGIN_CHECKS(stream, watched);
+    return stream;
+}
+
+CUBE__INLINE bool cube__must_fill(const cube__stream *stream) {
+    return (stream->filled < stream->to_fill) &
+           (stream->filled < stream->step + stream->stages - stream->lagging);
+}
+
+CUBE__INLINE cube__filling cube__begin_fill(const cube__stream *stream) {
+    const uint32_t stage = stream->filling.stage;
+    const cube__filling filling = {stream->memory + stage * stream->bytes,
+                                   cube__cell_of(stream, stage, false),
+                                   stream->units,
+                                   stream->alone != 0,
+                                   true,
+                                   0};
+    cube__await(stream->site, cube__cell_of(stream, stage, true), stream->filling.parity);
+    return filling;
+}
+
+/* Says whether TMA makes the fetch. */
+CUBE__INLINE bool cube__try_bulk(cube__filling *filling, const cube__bulk_fetch *bulk) {
+    filling->all_in_bulk = filling->all_in_bulk && bulk->possible;
+    if (bulk->possible && cube__is_producer(filling->units) && cube__is_elected())
+        cube__fill_in_bulk(bulk, filling->next, filling->full);
+    return bulk->possible;
+}
+
+/* A fetch that TMA could have made gets no quick code of its own. */
+CUBE__INLINE void cube__fill_in_pieces(const cube__filling *filling, const cube__fetch *fetch,
+                                       const cube__bulk_fetch *bulk) {
+    if (bulk->conceivable || !cube__fill_quickly(fetch, filling->next, filling->units))
+        cube__fill_by_chunks(fetch, filling->next,
+                             filling->alone ? cube__lane_of_unit() : cube__unit_at(0),
+                             filling->alone ? CUBE__PLANE : filling->units);
+}
+
+/* A plane that fills alone fences its small copies itself, since the others expect none. */
+CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *filling) {
+    if (!filling->all_in_bulk && filling->alone) {
+        cube__finish_copies();
+        cube__fence_async();
+    } else if (!filling->all_in_bulk) {
+        cube__arrive_after_copies(filling->full);
+    }
+    cube__barrier(stream->site, false);
+    if (cube__is_elected())
+        cube__arrive_at(stream->site, filling->full,
+                        filling->alone ? stream->units / CUBE__PLANE : 1);
+    CUBE__KEEP_DIGEST(stream, filling->digest);
+    if (stream->filled == 0 && filling->all_in_bulk) {
+        stream->alone = 1;
+        stream->to_fill = cube__is_producer(stream->units) ? stream->steps : 0;
+    }
+    stream->filled++;
+    cube__move_on(stream, &stream->filling);
+}
+
+CUBE__INLINE char *cube__stage_in_use(const cube__stream *stream) {
+    return stream->memory + stream->in_use.stage * stream->bytes;
+}
+
+CUBE__INLINE void cube__take_step(cube__stream *stream) {
+    cube__await(stream->site, cube__cell_of(stream, stream->in_use.stage, false),
+                stream->in_use.parity);
+    if (!stream->alone)
+        cube__fence_for_products();
+    stream->taken++;
+}
+
+/* This step's last wgmma stays in flight, if the ring can spare its stage for that long. */
+CUBE__INLINE void cube__end_step(cube__stream *stream) {
+    const uint32_t stage = stream->in_use.stage;
+    const bool lags = cube__get_flight() == CUBE__MAY_LAG && stream->stages > 2;
+    if (lags) {
+        cube__await_products(true);
+        cube__set_flight(CUBE__IN_FLIGHT);
+    } else {
+        cube__finish_products();
+    }
+    cube__barrier(stream->site, false);
+    if (cube__is_elected()) {
+        if (stream->lagging)
+            cube__arrive_at(stream->site,
+                            cube__cell_of(stream, (stage ? stage : stream->stages) - 1, true), 1);
+        if (!lags)
+            cube__arrive_at(stream->site, cube__cell_of(stream, stage, true), 1);
+    }
+    stream->lagging = lags;
+    stream->step++;
+    cube__move_on(stream, &stream->in_use);
+}
+
+/* After a `break` or a `return`, loads are still on their way. */
+CUBE__INLINE void cube__end_stream(cube__stream *stream) {
+    cube__finish_products();
+    if (stream->taken > stream->step)
+        cube__move_on(stream, &stream->in_use);
+    CUBE__KEEP_LOOP
+    while (stream->taken < stream->filled) {
+        cube__take_step(stream);
+        cube__move_on(stream, &stream->in_use);
+    }
+    CUBE__END_CHECKS(stream);
+    cube__barrier(stream->site, true);
+    if (cube__unit_at(0) < stream->cell_count)
+        cube__drop_cell(cube__cell_of(stream, cube__unit_at(0) / 2, cube__unit_at(0) % 2));
+    cube__set_pool(stream->before);
+}
+
+#ifdef __cplusplus
+CUBE__INLINE void cube__exit_context(cube__stream *stream) {
+    cube__end_stream(stream);
+}
+#define CUBE__STREAM_VARIABLE(name, ...) cube__guard<cube__stream> name(__VA_ARGS__)
+#else
+#define CUBE__STREAM_VARIABLE(name, ...) \
+    __attribute__((cleanup(cube__end_stream))) cube__stream name = __VA_ARGS__
+#endif
+
+#define CUBE__WITH_COPY(name)
+#define CUBE__RING_CELLS(name) \
+    CUBE__SHARED_MEMORY(cube__cells, name, 2 * CUBE__MOST_STAGES * sizeof(uint64_t))
+#define CUBE__BEGIN_STREAM(name, steps, units, watched) \
+    CUBE__RING_CELLS(name); \
+    cube__begin_stream(CUBE__HERE, name, cube__cells, cube__stage_bytes, cube__least, cube__most, \
+                       steps, units, watched)
+
+/* The fetches are evaluated here, with `index` set to a step that is still to come. */
+#define CUBE__NEXT_STEP(stream, index, ...) \
+    (CUBE__VALUE(({ \
+         CUBE__KEEP_LOOP \
+         while (cube__must_fill(&stream)) { \
+             cube__filling cube__loads = cube__begin_fill(&stream); \
+             index = stream.filled; \
+             CUBE__PASS(_FILL, ~, __VA_ARGS__) \
+             cube__end_fill(&stream, &cube__loads); \
+         } \
+         index = stream.step; \
+         char *cube__staged = cube__stage_in_use(&stream); \
+         CUBE__PASS(_PLACE, ~, __VA_ARGS__) \
+         stream.step < stream.steps; \
+     })) && \
+     CUBE__VALUE(({ \
+         cube__take_step(&stream); \
+         CUBE__CHECK_STEP_OF(stream, __VA_ARGS__) \
+         true; \
+     })))
+
+#define CUBE__FILL_FETCH(id, index, name, view, at, indices, ...) \
+    { \
+        CUBE__LOCATE_AT(cube__viewed, view, CUBE__OPEN at); \
+        const cube__bulk_fetch cube__boxes = \
+            cube__plan_bulk(CUBE__HERE, #name, CUBE__STAGING_OF(name), cube__viewed.origin, \
+                            CUBE__IS_EMPTY indices, &cube__viewed.source, cube__viewed_at, \
+                            cube__viewed.shape, CUBE__RANK(cube__viewed)); \
+        const bool cube__started = cube__try_bulk(&cube__loads, &cube__boxes); \
+        if (CUBE__SIMULATING || !cube__started) { \
+            CUBE__AIM(name, indices); \
+            cube__loads.digest = CUBE__DIGEST(cube__loads.digest, &cube__wanted); \
+            if (!cube__started) \
+                cube__fill_in_pieces(&cube__loads, &cube__wanted, &cube__boxes); \
+        } \
+        cube__loads.next += CUBE__BYTES_OF_STAGED(name); \
+    }
+#define CUBE__PLACE_FETCH(id, index, tile, ...) \
+    tile.cube__state.data = cube__staged; \
+    tile.cube__state.label = #tile; \
+    cube__staged += CUBE__BYTES_OF_STAGED(tile);
+
+#endif
