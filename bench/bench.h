@@ -64,14 +64,37 @@ void poison(cube_tensor tensor);
 /* A copy on the host, which the caller frees. */
 void *download(cube_tensor tensor);
 
+/* The same, converted. */
+double *as_doubles(cube_tensor matrix);
+
 /* The kernels that both the GPU's and the CPU's rows time. */
 cube_status launch_axpy(float a, cube_tensor x, cube_tensor y);
 cube_status launch_plain_axpy(float a, cube_tensor x, cube_tensor y);
 cube_status launch_gelu(cube_tensor x, cube_tensor y);
 
-/* The tile examples. */
+/* The tile examples, from tiles/. Python loads them too. */
 cube_status launch_example_softmax(cube_client *on, cube_tensor y, cube_tensor x);
 cube_status launch_example_matmul(cube_client *on, cube_tensor out, cube_tensor a, cube_tensor b);
+cube_status launch_example_stream_matmul(cube_client *on, cube_tensor out, cube_tensor a,
+                                         cube_tensor b);
+cube_status launch_example_attention(cube_client *on, cube_tensor out, cube_tensor q, cube_tensor k,
+                                     cube_tensor v, int window);
+cube_status launch_example_swiglu(cube_client *on, cube_tensor out, cube_tensor x, cube_tensor gate,
+                                  cube_tensor up);
+cube_status launch_example_q4_matmul(cube_client *on, cube_tensor out, cube_tensor x,
+                                     cube_tensor weights, cube_tensor scales);
+cube_status launch_example_grouped_matmul(cube_client *on, cube_tensor out, cube_tensor x,
+                                          cube_tensor weights, cube_tensor rows,
+                                          cube_tensor experts);
+cube_status launch_example_convolution(cube_client *on, cube_tensor out, cube_tensor x,
+                                       cube_tensor weights);
+cube_status launch_example_cross_entropy(cube_client *on, cube_tensor losses, cube_tensor gradient,
+                                         cube_tensor logits, cube_tensor labels);
+cube_status launch_example_rms_norm_backward(cube_client *on, cube_tensor dx, cube_tensor dweight,
+                                             cube_tensor dy, cube_tensor x, cube_tensor weight,
+                                             cube_tensor scales, cube_tensor shares);
+cube_status launch_example_rotary(cube_client *on, cube_tensor out, cube_tensor q,
+                                  cube_tensor cosines, cube_tensor sines);
 
 /* These check y, after running the kernel once. */
 void verify_axpy(void (*run)(void), float a, cube_tensor x, cube_tensor y);

@@ -15,6 +15,7 @@ static void run(const char *command) {
 
 IN_PYTHON(gpu_attention, "cuda")
 IN_PYTHON(gpu_triton, "cuda")
+IN_PYTHON(gpu_tiles, "cuda")
 IN_PYTHON(gpu_gpt2, "cuda")
 IN_PYTHON(cpu_pytorch, "cpu")
 

@@ -17,7 +17,7 @@ static cube_tensor sampled(cube_tensor matrix, int axis) {
     return matrix;
 }
 
-static double *as_doubles(cube_tensor matrix) {
+double *as_doubles(cube_tensor matrix) {
     const cube_tensor wide = empty_tensor(CUBE_F64, cube_elements(matrix));
     CUBE_CHECK(cube_copy(client, cube_reshape(wide, cube_shape_of(matrix)), matrix));
     double *host = download(wide);

@@ -4,9 +4,11 @@
 
 BENCH_OUTPUT ?= $(BUILD)/bench.txt
 
+TILE_EXAMPLES := $(basename $(notdir $(wildcard bench/tiles/*.cu)))
+
 # bench/gpu holds the rows whose peers need CUDA. OpenMP is for the CPU rows' peers.
 BENCH_SOURCES := $(filter-out $(if $(CUBLAS),,bench/gpu/blas.cu bench/gpu/matmul.c), \
-    $(wildcard bench/*.c bench/*.cu $(if $(NVCC),bench/gpu/*.c bench/gpu/*.cu)))
+    $(wildcard bench/*.c bench/*.cu bench/tiles/*.cu $(if $(NVCC),bench/gpu/*.c bench/gpu/*.cu)))
 BENCH_LIBS := $(if $(CUBLAS),-lcublas -lcublasLt -Xlinker -rpath=$(CUDA_LIBDIR)) -ldl $(SYSTEM_LIBS)
 
 $(BUILD)/bench/%.c.o: bench/%.c $(SETTINGS)
@@ -18,9 +20,9 @@ $(BUILD)/bench/%.cu.o: bench/%.cu $(SETTINGS)
 $(BUILD)/bench/bench: $(BENCH_SOURCES:%=$(BUILD)/%.o) $(KERNELS) $(LIBCUBE)
 	$(STEP) $(LINK_KERNELS) $^ $(if $(NVCC),-Xcompiler) -fopenmp $(BENCH_LIBS) -o $@
 
-# For bench/peers, which times the tile matmul beside Triton's.
-$(BUILD)/bench/libtile-examples.so: $(BUILD)/bench/tile_examples.cu.o $(BUILD)/lib/libcube.so
-	$(STEP) $(LINK_KERNELS) -shared $< -L$(BUILD)/lib -lcube $(SYSTEM_LIBS) -o $@
+# For bench/peers, which times the tile examples beside Triton's.
+$(BUILD)/bench/libtile-examples.so: $(TILE_EXAMPLES:%=$(BUILD)/bench/tiles/%.cu.o) $(BUILD)/lib/libcube.so
+	$(STEP) $(LINK_KERNELS) -shared $(filter %.o,$^) -L$(BUILD)/lib -lcube $(SYSTEM_LIBS) -o $@
 
 # The simulator's cost is a program of its own, since its kernels are built another way.
 $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)

@@ -9,8 +9,9 @@ from typing import Any
 import torch
 
 Run = Callable[[], Any]
-DTYPES = {torch.bfloat16: 10, torch.float32: 11}
+DTYPES = {torch.int32: 3, torch.uint8: 5, torch.bfloat16: 10, torch.float32: 11}
 SUM = 0
+KERNELS, EXAMPLES = "lib/libcube-kernels.so.0", "bench/libtile-examples.so"
 
 
 class Tensor(ctypes.Structure):
@@ -42,8 +43,7 @@ class AttentionOptions(ctypes.Structure):
 class Client:
     def __init__(self, build: Path, device: str) -> None:
         self.core = ctypes.CDLL(f"{build}/lib/libcube.so.0")
-        self.kernels = ctypes.CDLL(f"{build}/lib/libcube-kernels.so.0")
-        self.examples = ctypes.CDLL(f"{build}/bench/libtile-examples.so")
+        self.build = build
         self.core.cube_last_error.restype = ctypes.c_char_p
         self.device = device
         self.handle = ctypes.c_void_p()
@@ -77,7 +77,8 @@ class Client:
 
     def bind(self, name: str, *arguments: Any) -> Run:
         """A call of the kernel library, or of an example. The caller keeps the tensors alive."""
-        function = getattr(self.kernels if name.startswith("cube_") else self.examples, name)
+        library = KERNELS if name.startswith("cube_") else EXAMPLES
+        function = getattr(ctypes.CDLL(f"{self.build}/{library}"), name)
         given = [self.wrap(each) if torch.is_tensor(each) else each for each in arguments]
         return lambda: self.check(function(self.handle, *given))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 NEEDS = {
     "gpu_attention": ("torch",),
     "gpu_triton": ("torch", "triton"),
+    "gpu_tiles": ("torch", "triton"),
     "gpu_gpt2": ("torch", "transformers"),
     "cpu_pytorch": ("torch",),
 }

@@ -25,6 +25,7 @@ class Row:
     expected: Any
     amount: float
     unit: str = "GB/s"
+    others: tuple[tuple[Any, Any], ...] = ()  # further outputs, each with what is expected
 
 
 def time_batch(client: Client, run: Run, count: int) -> float:
@@ -50,14 +51,15 @@ def in_turns(client: Client, runs: list[Run], rounds: int) -> list[list[float]]:
 
 def verify(client: Client, row: Row, who: str, run: Run) -> None:
     """A side returns its result, unless that is in the row's `out`."""
-    row.out.fill_(float("nan"))
+    for out in (row.out, *(out for out, _ in row.others)):
+        out.fill_(float("nan"))
     client.wait()
     result = run()
     client.wait()
-    result = (row.out if result is None else result).reshape(row.expected.shape)
-    error = float(torch.dist(result.float(), row.expected) / row.expected.norm())
-    if not error < (1e-2 if result.dtype == torch.bfloat16 else 1e-4):
-        sys.exit(f"{row.name}: {who} is wrong, by {error:.2g} of the result")
+    for out, expected in ((row.out if result is None else result, row.expected), *row.others):
+        error = float(torch.dist(out.reshape(expected.shape).float(), expected) / expected.norm())
+        if not error < (1e-2 if out.dtype == torch.bfloat16 else 1e-4):
+            sys.exit(f"{row.name}: {who} is wrong, by {error:.2g} of the result")
 
 
 def print_row(name: str, unit: str, ours: list[float], theirs: list[float], peer: str) -> None:
@@ -94,7 +96,7 @@ def in_torch_graph(runs: list[Run]) -> Run:
         for run in runs:
             result = run()
 
-    def replay() -> Any:
+    def replay(_owners: list[Run] = runs) -> Any:  # the graph does not keep their tensors alive
         graph.replay()
         return result
 

@@ -27,7 +27,7 @@ TABLES = {
     "launches": Table("Launches", "gpu", "a checked launch|replaying"),
     "tuning": Table("Tuning", "cpu", "a cached"),
     "gpt2": Table("GPT-2", "gpu", "GPT-2"),
-    "cpu": Table("CPU", "cpu", f"axpy|GELU|matmul|sum|transpose|{ROW_OPERATIONS}"),
+    "cpu": Table("CPU", "cpu", f"axpy|GELU|matmul|sum|transpose|{ROW_OPERATIONS}|tile"),
     "compiling": Table("Compiling", "cpu", "nvcc"),
     "simulator": Table("The simulator", "cpu", r".*, \d+ units"),
 }
