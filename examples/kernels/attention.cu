@@ -36,10 +36,10 @@ cube_tile_kernel(attention, cube_out(bf16, out, 3), cube_streamed(bf16, q, 3),
         cube_tile_set(best, (now, best), (before, top), cube_max(now, before));
         cube_tile_set(kept, (now, best), (before, top), cube_fast_exp2((before - now) * scale));
         cube_tile_copy(top, best);
-        cube_tile_set(sums, (sum, sums), (share, kept), sum * share);
         cube_tile_set(scores, (s, scores), (most, top), cube_fast_exp2((s - most) * scale));
         cube_tile_reduce(added, scores, CUBE_SUM, 1);
         cube_tile_set(total, (sum, total), (share, kept), (more, added), sum * share + more);
+        cube_tile_set(sums, (sum, sums), (share, kept), sum * share);
         cube_tile_mma(sums, scores, values);
     }
     cube_tile_map(total, sum, 1 / sum);

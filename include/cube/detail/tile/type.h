@@ -38,16 +38,18 @@ struct cube_tile {
     cube_tile<Lane, (dtype), (rank), (a), (b), (c), (kind), (units), (width), (blocks), (lanes)>
 typedef CUBE__TILE_STRUCT(float, CUBE_F32, 2, 1, 1, 1, 0, 32, 1, 0, 1) cube__no_tile;
 
-template <class A> constexpr bool cube__is_tile = false;
+/* Overloads, since nvcc would spell a template's argument as a typedef that is out of scope. */
 template <class Lane, size_t... numbers>
-constexpr bool cube__is_tile<cube_tile<Lane, numbers...>> = true;
+CUBE__ANYWHERE short cube__tile_test(const cube_tile<Lane, numbers...> &);
+template <class A> CUBE__ANYWHERE char cube__tile_test(const A &);
+#define CUBE__IS_TILE(x) (sizeof cube__tile_test(x) > 1)
+
 template <class A> CUBE__INLINE auto &cube__as_tile(A &&given) {
-    if constexpr (cube__is_tile<cube__plain<A>>)
+    if constexpr (CUBE__IS_TILE(given))
         return given;
     else
         return *(cube__no_tile *)&given;
 }
-#define CUBE__IS_TILE(x) (cube__is_tile<cube__plain<decltype(x)>>)
 #define CUBE__AS_TILE(x) cube__as_tile(x)
 #else
 #define CUBE__TILE_ALIGNMENT __attribute__((aligned(64)))

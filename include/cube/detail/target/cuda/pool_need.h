@@ -37,7 +37,7 @@ template <int> __global__ void __launch_bounds__(CUBE__PLANE) cube__probe() {}
     { \
         struct cube__Site; \
         (void)&cube__need_noted< \
-            cube__pick<CUBE__KERNEL_FLAGS == 0, CUBE__HELPER_OWNER, decltype(cube__owner)>, \
+            cube__pick<CUBE__KERNEL_FLAGS == 0, CUBE__HELPER_OWNER, __typeof__(cube__owner)>, \
             cube__pick<(level) == CUBE__POOL_LEVELS, cube__Site, void>, (level), (bytes), (spare), \
             (hopper)>; \
     }
