@@ -49,8 +49,8 @@ def in_turns(client: Client, runs: list[Run], rounds: int) -> list[list[float]]:
     return times
 
 
-def verify(client: Client, row: Row, who: str, run: Run) -> None:
-    """A side returns its result, unless that is in the row's `out`."""
+def verify(client: Client, row: Row, run: Run) -> str:
+    """How a side is wrong, or "". It returns its result, unless that is in the row's `out`."""
     for out in (row.out, *(out for out, _ in row.others)):
         out.fill_(float("nan"))
     client.wait()
@@ -59,7 +59,8 @@ def verify(client: Client, row: Row, who: str, run: Run) -> None:
     for out, expected in ((row.out if result is None else result, row.expected), *row.others):
         error = float(torch.dist(out.reshape(expected.shape).float(), expected) / expected.norm())
         if not error < (1e-2 if out.dtype == torch.bfloat16 else 1e-4):
-            sys.exit(f"{row.name}: {who} is wrong, by {error:.2g} of the result")
+            return f"wrong, by {error:.2g} of the result"
+    return ""
 
 
 def print_row(name: str, unit: str, ours: list[float], theirs: list[float], peer: str) -> None:
@@ -75,8 +76,14 @@ def print_row(name: str, unit: str, ours: list[float], theirs: list[float], peer
 
 def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> None:
     """Beside the fastest of the peer's variants."""
-    for who, run in {"cube": row.ours, **variants}.items():
-        verify(client, row, who, run)
+    if wrong := verify(client, row, row.ours):
+        sys.exit(f"{row.name}: cube is {wrong}")
+    for who, run in list(variants.items()):
+        if wrong := verify(client, row, run):
+            print(f"  {row.name} passes over {peer}'s {who}: it is {wrong}", flush=True)
+            variants = {name: each for name, each in variants.items() if name != who}
+    if not variants:
+        sys.exit(f"{row.name}: no variant of {peer} is right")
     best = next(iter(variants))
     if len(variants) > 1:
         trials = in_turns(client, list(variants.values()), TRIAL_ROUNDS)

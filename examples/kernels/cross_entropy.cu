@@ -3,10 +3,10 @@
 #include <cube/cube.h>
 #include <float.h>
 
-enum { ENTROPY_STEP = 16384 };
+enum { ENTROPY_STEP = 18432 };
 
 cube_tile_kernel(cross_entropy, cube_out(f32, losses), cube_out(bf16, gradient, 2),
-                 cube_in(bf16, logits, 2), cube_in(i32, labels), cube_units(512),
+                 cube_in(bf16, logits, 2), cube_in(i32, labels), cube_units(256),
                  cube_resident(2)) {
     cube_view(bf16) row = cube_row(logits, CUBE_POS);
     cube_prefetch(row);

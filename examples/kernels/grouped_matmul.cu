@@ -5,7 +5,7 @@
 
 cube_tile_kernel(grouped_matmul, cube_part(bf16, out, 128, 256), cube_in(bf16, x, 2),
                  cube_streamed(bf16, weights, 3), cube_in(i32, rows), cube_in(i32, experts),
-                 cube_units(256), cube_persistent(8), cube_resident(1)) {
+                 cube_units(256)) {
     const usize row = cube_part_begin(out, 0), column = cube_part_begin(out, 1);
     const cube_view(bf16, 2) expert = cube_row(weights, cube_load(experts, row / 128));
     cube_tile_accumulator(f32, sums, 128, 256);

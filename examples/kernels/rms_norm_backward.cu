@@ -9,33 +9,28 @@ cube_tile_kernel(rms_norm_backward, cube_out(bf16, dx, 2), cube_part(f32, share,
                  cube_in(f32, scales), cube_units(256), cube_resident(2)) {
     cube_tile(f32, sums, 1, RMS_BAND);
     cube_tile(f32, weights, 1, RMS_BAND);
-    cube_tile(f32, inputs, 1, RMS_BAND);
-    cube_tile(f32, slopes, 1, RMS_BAND);
     cube_tile(f32, terms, 1, RMS_BAND);
-    cube_tile_load(weights, weight, cube_at(cube_part_begin(share, 1)), 0);
-    for (usize row = CUBE_POS_X; row < cube_extent(x, 0); row += CUBE_COUNT_X) {
-        const usize next = cube_min(row + CUBE_COUNT_X, cube_extent(x, 0) - 1);
-        cube_prefetch(cube_row(x, next));
-        cube_prefetch(cube_row(dy, next));
-        const f32 scale = cube_load(scales, row);
+    const usize first = CUBE_POS_X, apart = CUBE_COUNT_X, band = cube_part_begin(share, 1);
+    cube_tile_load(weights, weight, cube_at(band), 0);
+    cube_tile_stream(step, ((u32)(cube_extent(x, 0) - first) + (u32)apart - 1) / (u32)apart,
+                     cube_fetch(inputs, x, cube_at(first + apart * step, band), 1, RMS_BAND),
+                     cube_fetch(slopes, dy, cube_at(first + apart * step, band), 1, RMS_BAND),
+                     cube_fetch(scaled, scales, cube_at(first + apart * step), 1)) {
+        const usize row = first + apart * step;
+        const f32 scale = cube_tile_at(scaled, 0);
         f32 dot = 0;
         for (usize other = 1; other < CUBE_COUNT_Y; other++) { /* a wide row's other bands */
-            const usize left = (CUBE_POS_Y + other) % CUBE_COUNT_Y * RMS_BAND;
+            const usize left = (u32)(CUBE_POS_Y + other) % (u32)CUBE_COUNT_Y * (usize)RMS_BAND;
             cube_tile_load(terms, x, cube_at(row, left), 0);
             cube_tile_zip_load(terms, v, dy, cube_at(row, left), 0, s, v * s);
             cube_tile_zip_load(terms, v, weight, cube_at(left), 0, w, v * w);
             dot += cube_tile_sum(terms);
         }
-        cube_tile_load(inputs, x, cube_at(row, cube_part_begin(share, 1)), 0);
-        cube_tile_load(slopes, dy, cube_at(row, cube_part_begin(share, 1)), 0);
-        cube_tile_copy(terms, slopes);
-        cube_tile_zip(terms, s, inputs, v, s * v);
-        cube_tile_zip(sums, sum, terms, term, sum + term * scale);
-        cube_tile_zip(terms, term, weights, w, term * w);
+        cube_tile_set(sums, (sum, sums), (s, slopes), (v, inputs), sum + s * v * scale);
+        cube_tile_set(terms, (s, slopes), (v, inputs), (w, weights), s * v * w);
         const f32 pull = (dot + cube_tile_sum(terms)) * scale * scale / (f32)cube_extent(x, 1);
-        cube_tile_zip(slopes, s, weights, w, s * w);
-        cube_tile_zip(slopes, s, inputs, v, (s - v * pull) * scale);
-        cube_tile_store(dx, slopes, cube_at(row, cube_part_begin(share, 1)));
+        cube_tile_set(terms, (s, slopes), (v, inputs), (w, weights), (s * w - v * pull) * scale);
+        cube_tile_store(dx, terms, cube_at(row, band));
     }
     cube_tile_store(share, sums);
 }

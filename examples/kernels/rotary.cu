@@ -4,35 +4,23 @@
 
 enum { ROTARY_HEADS = 32, ROTARY_PAIRS = 64 };
 
-/* out and q are [tokens, 2 halves, heads, pairs]. `rows` is q again, with a row for each token.
- * With few units, each has many elements to set against the fixed cost of a load or a store. */
-cube_tile_kernel(rotary, cube_out(bf16, out, 4), cube_in(bf16, q, 4), cube_in(bf16, rows, 2),
-                 cube_in(f32, cosines, 2), cube_in(f32, sines, 2), cube_units(64),
-                 cube_resident(8)) {
+/* out and q are [tokens, 2 halves, heads, pairs]. */
+cube_tile_kernel(rotary, cube_out(bf16, out, 4), cube_in(bf16, q, 4), cube_in(f32, cosines, 2),
+                 cube_in(f32, sines, 2), cube_units(128)) {
     const usize token = CUBE_POS_X;
-    const usize head = CUBE_POS_Y * ROTARY_HEADS;
-    const usize pair = CUBE_POS_Z * ROTARY_PAIRS;
-    cube_prefetch(cube_row(rows, token));
-    cube_prefetch(cube_row(sines, token));
-    cube_tile(f32, cosine, ROTARY_PAIRS);
-    cube_tile(f32, sine, ROTARY_PAIRS);
+    const usize head = CUBE_POS_Y * ROTARY_HEADS, pair = CUBE_POS_Z * ROTARY_PAIRS;
     cube_tile(f32, low, ROTARY_HEADS, ROTARY_PAIRS);
     cube_tile(f32, high, ROTARY_HEADS, ROTARY_PAIRS);
-    cube_tile(f32, from_low, ROTARY_HEADS, ROTARY_PAIRS);
-    cube_tile(f32, from_high, ROTARY_HEADS, ROTARY_PAIRS);
-    cube_tile_load(cosine, cosines, cube_at(token, pair), 0);
-    cube_tile_load(sine, sines, cube_at(token, pair), 0);
+    cube_tile(f32, turned, ROTARY_HEADS, ROTARY_PAIRS);
+    cube_tile_per_column(f32, cosine, low);
+    cube_tile_per_column(f32, sine, low);
     cube_tile_load(low, q, cube_at(token, 0, head, pair), 0);
     cube_tile_load(high, q, cube_at(token, 1, head, pair), 0);
-    cube_tile_copy(from_low, sine);
-    cube_tile_copy(from_high, from_low);
-    cube_tile_zip(from_low, s, low, v, v * s);
-    cube_tile_zip(from_high, s, high, v, v * s);
-    cube_tile_zip(low, v, cosine, c, v * c);
-    cube_tile_zip(low, v, from_high, u, v - u);
-    cube_tile_store(out, low, cube_at(token, 0, head, pair));
-    cube_tile_zip(high, v, cosine, c, v * c);
-    cube_tile_zip(high, v, from_low, u, v + u);
+    cube_tile_load(cosine, cosines, cube_at(token, pair), 0);
+    cube_tile_load(sine, sines, cube_at(token, pair), 0);
+    cube_tile_set(turned, (a, low), (b, high), (c, cosine), (s, sine), a * c - b * s);
+    cube_tile_set(high, (a, low), (b, high), (c, cosine), (s, sine), b * c + a * s);
+    cube_tile_store(out, turned, cube_at(token, 0, head, pair));
     cube_tile_store(out, high, cube_at(token, 1, head, pair));
 }
 
@@ -46,6 +34,5 @@ static inline cube_status launch_rotary(cube_client *client, cube_tensor out, cu
                                         cube_tensor cosines, cube_tensor sines) {
     const cube_grid grid = cube_blocks(q.shape[0], (q.shape[1] + ROTARY_HEADS - 1) / ROTARY_HEADS,
                                        (q.shape[2] / 2 + ROTARY_PAIRS - 1) / ROTARY_PAIRS);
-    const cube_tensor rows = cube_reshape(q, cube_shape(q.shape[0], q.shape[1] * q.shape[2]));
-    return cube_launch(client, rotary, grid, in_halves(out), in_halves(q), rows, cosines, sines);
+    return cube_launch(client, rotary, grid, in_halves(out), in_halves(q), cosines, sines);
 }

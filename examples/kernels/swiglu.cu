@@ -3,8 +3,7 @@
 #include <cube/cube.h>
 
 cube_tile_kernel(swiglu, cube_part(bf16, out, 128, 128), cube_streamed(bf16, x, 2),
-                 cube_streamed(bf16, gate, 2), cube_streamed(bf16, up, 2), cube_units(256),
-                 cube_persistent(16), cube_resident(1)) {
+                 cube_streamed(bf16, gate, 2), cube_streamed(bf16, up, 2), cube_units(256)) {
     const usize row = cube_part_begin(out, 0), column = cube_part_begin(out, 1);
     cube_tile_accumulator(f32, gated, 128, 128);
     cube_tile_accumulator(f32, plain, 128, 128);
@@ -15,7 +14,7 @@ cube_tile_kernel(swiglu, cube_part(bf16, out, 128, 128), cube_streamed(bf16, x, 
         cube_tile_mma(gated, inputs, cube_transposed(gates));
         cube_tile_mma(plain, inputs, cube_transposed(ups));
     }
-    cube_tile_set(plain, (g, gated), (u, plain), u * g / (1 + cube_fast_exp(-g)));
+    cube_tile_set(plain, (g, gated), (u, plain), cube_fast_div(u * g, 1 + cube_fast_exp(-g)));
     cube_tile_store(out, plain);
 }
 

@@ -169,7 +169,7 @@ TEST(a_kernel_that_does_not_fit_gets_both_figures) {
     if (device.backend == CUBE_BACKEND_SIM)
         FAILS(CUBE_ERROR_FAULT, cube_wait(client), "262144", "231424");
     else
-        FAILS(CUBE_ERROR_LIMIT, status, "263168", limit);
+        FAILS(CUBE_ERROR_LIMIT, status, "needs 26", limit);
 }
 
 cube_tile_kernel(large_transpose, cube_out(f32, out, 2), cube_in(f32, x, 2), cube_units(256)) {

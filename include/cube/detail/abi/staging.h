@@ -26,10 +26,12 @@ typedef struct cube__pool {
 
 /* A staged tile is cut into panels of 32, 64 or 128 bytes of each row, which lie one after another
  * with their 16-byte chunks swizzled, as TMA writes them and wgmma reads them. A panel has the rows
- * of all layers. Zeros fill both axes up to what one instruction reads. */
+ * of all layers. Zeros fill both axes up to what one instruction reads. That would waste most of
+ * a tile with few rows, so a fetch of one is `flat`: one panel of whole chunks, with no swizzle. */
 typedef struct cube__staging {
     uint32_t dtype, size;
     uint32_t layers, rows, columns;
+    bool flat;
 } cube__staging;
 
 #define CUBE__PANEL_FOR(size, columns) \
@@ -99,7 +101,7 @@ typedef struct cube__chunk {
 typedef struct cube__simulated_pool {
     cube__pool pool;
     char *start;
-    uint32_t flight;
+    uint32_t flight, newest;
 } cube__simulated_pool;
 
 CUBE__API cube__simulated_pool *cube__sim_pool(void *runtime);
@@ -124,11 +126,12 @@ CUBE__API void cube__sim_stop_watching(void *runtime);
 CUBE__END_C
 
 CUBE__INLINE uint32_t cube__panel_of(cube__staging shape) {
-    return CUBE__PANEL_FOR(shape.size, shape.columns);
+    return shape.flat ? CUBE__ROUND_UP(shape.size * shape.columns, 16)
+                      : CUBE__PANEL_FOR(shape.size, shape.columns);
 }
 
 CUBE__INLINE uint32_t cube__padded_rows(cube__staging shape) {
-    return CUBE__PADDED_ROWS(shape.size, shape.rows);
+    return shape.flat ? shape.rows : CUBE__PADDED_ROWS(shape.size, shape.rows);
 }
 
 CUBE__INLINE uint32_t cube__panel_count(cube__staging shape) {
@@ -142,6 +145,8 @@ CUBE__INLINE uint32_t cube__panel_pitch(cube__staging shape) {
 /* The row counts through all layers. */
 CUBE__INLINE uint32_t cube__staged_offset(cube__staging shape, uint32_t row, uint32_t byte) {
     const uint32_t panel = cube__panel_of(shape);
+    if (shape.flat)
+        return row * panel + byte;
     return byte / panel * cube__panel_pitch(shape) + row * panel +
            (byte % panel ^ (row * panel / 8 & (panel - 16)));
 }

@@ -29,15 +29,15 @@ CUBE__INLINE void cube__count_blocks(cube__blocks *blocks, const size_t *shape, 
  * along axis 1, so that cubes which run together share their inputs. False past the last. */
 CUBE__INLINE bool cube__find_block(cube__blocks *blocks, size_t index, size_t group) {
     const size_t layer = blocks->counts[0] * blocks->counts[1];
-    if (index >= layer * blocks->counts[2])
+    if (cube__agreed(index >= layer * blocks->counts[2]))
         return false;
     const size_t in_group = index % layer % (group * blocks->counts[1]);
     const size_t first_row = index % layer / (group * blocks->counts[1]) * group;
     const size_t rows =
         blocks->counts[0] - first_row < group ? blocks->counts[0] - first_row : group;
-    blocks->at[0] = first_row + in_group % rows;
-    blocks->at[1] = in_group / rows;
-    blocks->at[2] = index / layer;
+    blocks->at[0] = cube__agreed(first_row + in_group % rows);
+    blocks->at[1] = cube__agreed(in_group / rows);
+    blocks->at[2] = cube__agreed(index / layer);
     return true;
 }
 

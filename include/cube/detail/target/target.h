@@ -30,6 +30,7 @@
  *   cube__trace; CUBE__NOTE_IN_ELEMENT, _IN_ELEMENT    what the simulator is shown
  * VECTOR_ACCESS
  *   cube__load_run, _begin_store, _end_store, _get_lane, _set_lane, _widen_run, _narrow_run
+ *   cube__read_lane                                    one lane of a run in shared memory
  * ASYNC
  *   cube__cluster_pos, _cluster_dim, _cluster_sync, _remote                   clusters
  *   cube__set_barrier, _publish_barriers, _arrive, _arrive_expecting, _arrive_in, _wait, _named

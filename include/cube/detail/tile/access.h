@@ -25,7 +25,9 @@ typedef struct cube__piece {
 } cube__piece;
 
 CUBE__INLINE uint32_t cube__within(int64_t value, uint32_t limit) {
-    return value < 0 ? 0 : value < limit ? (uint32_t)value : limit;
+    const uint32_t low = (uint32_t)value < limit ? (uint32_t)value : limit;
+    const int32_t high = (int32_t)(value >> 32);
+    return high == 0 ? low : high < 0 ? 0 : limit;
 }
 
 /* An address that may lie outside the view. */
@@ -46,21 +48,16 @@ CUBE__INLINE cube__patch cube__patch_of(cube__site site, cube__origin origin, cu
     if (rank - 3 + axis >= 0) { \
         const int mine = rank - 3 + axis < 0 ? 0 : rank - 3 + axis; \
         const uint32_t extent = layout.extents[axis]; \
-        const bool touches = \
-            inside && (extent == 1 ? at[mine] < shape[mine] \
-                                   : at[mine] + extent - 1 < shape[mine] + extent - 1); \
         patch.strides[axis] = strides[mine]; \
         patch.low[axis] = extent == 1 ? 0 : cube__within((int64_t)(0 - at[mine]), extent); \
-        patch.high[axis] = !touches ? 0 \
-                           : extent == 1 \
-                               ? 1 \
-                               : cube__within((int64_t)(shape[mine] - at[mine]), extent); \
-        patch.whole = patch.whole && at[mine] < shape[mine] && \
-                      (extent == 1 || extent <= shape[mine] - at[mine]); \
+        patch.high[axis] = extent == 1 ? at[mine] < shape[mine] \
+                                       : cube__within((int64_t)(shape[mine] - at[mine]), extent); \
+        patch.whole &= (patch.low[axis] == 0) & (patch.high[axis] == extent); \
     }
     CUBE__PATCH_STEP(0)
     CUBE__PATCH_STEP(1)
     CUBE__PATCH_STEP(2)
+    patch.high[0] = inside ? patch.high[0] : 0;
     return patch;
 }
 

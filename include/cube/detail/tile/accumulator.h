@@ -46,7 +46,7 @@
                          CUBE__BLOCK_EXTENT(c, blocks) / 2 \
                    : 1) Name
 
-/* For a tile that is no accumulator, these are plain. */
+/* Where the units that hold a row or a column have no simple pattern, these are plain tiles. */
 #define CUBE__DECLARE_PER_ROW(Type, name, tile) \
     enum { \
         cube__repeats_##name = CUBE__SPREAD_BLOCKS(tile) && CUBE__TILE_ROWS(tile) > 1 && \
@@ -58,12 +58,21 @@
                                                 (CUBE__SPREAD_BLOCKS(tile) ?: 1)))
 #define CUBE__DECLARE_PER_COLUMN(Type, name, tile) \
     enum { \
-        cube__repeats_##name = \
-            CUBE__SPREAD_BLOCKS(tile) && CUBE__EXTENT(tile, 0) == 1 && CUBE__EXTENT(tile, 2) > 1 \
+        cube__repeats_##name = CUBE__EXTENT(tile, 0) == 1 && CUBE__EXTENT(tile, 2) > 1 && \
+                               (CUBE__SPREAD_BLOCKS(tile) || CUBE__KEEPS_ONE_PIECE(tile)) \
     }; \
-    CUBE__DECLARE_LIKE(Type, name, tile, CUBE__PER_COLUMN, 1, CUBE__EXTENT(tile, 2), 2, \
-                       CUBE__SPREAD_WIDTH(tile), \
-                       CUBE__BLOCK_EXTENT(CUBE__EXTENT(tile, 2), CUBE__SPREAD_BLOCKS(tile)) / 4)
+    CUBE__DECLARE_LIKE( \
+        Type, name, tile, CUBE__PER_COLUMN, 1, CUBE__EXTENT(tile, 2), CUBE__SPREAD_WIDTH(tile), \
+        CUBE__SPREAD_WIDTH(tile), \
+        CUBE__SPREAD_BLOCKS(tile) \
+            ? CUBE__BLOCK_EXTENT(CUBE__EXTENT(tile, 2), CUBE__SPREAD_BLOCKS(tile)) / 4 \
+            : CUBE__SPREAD_WIDTH(tile))
+
+/* Whether a unit has the same piece of each row that it holds. */
+#define CUBE__KEEPS_ONE_PIECE(tile) \
+    (CUBE__SPREAD_UNITS(tile) % \
+         CUBE__DIVIDE_UP(CUBE__EXTENT(tile, 2), CUBE__SPREAD_WIDTH(tile)) == \
+     0)
 #define CUBE__DECLARE_LIKE(Type, name, tile, kind, b, c, width, plain_width, lanes) \
     CUBE__REQUIRE(CUBE__BUILT_IN(Type), "a tile holds numbers, not structs"); \
     CUBE__REQUIRE(CUBE__TILE_KIND(tile) != CUBE__STAGED_TILE || CUBE__KERNEL_FLAGS, \

@@ -108,8 +108,12 @@ CUBE__INLINE cube__fetched_row cube__row_of(const cube__fetch *fetch, uint32_t l
         (cube__Staged *)0; \
     }))
 #define CUBE__BYTES_OF_STAGED(tile) \
-    CUBE__STAGED_BYTES(CUBE__STORED_SIZE(tile), CUBE__EXTENT(tile, 0), CUBE__EXTENT(tile, 1), \
-                       CUBE__EXTENT(tile, 2))
+    (CUBE__IS_FLAT(CUBE__EXTENT(tile, 1)) \
+         ? CUBE__ROUND_UP(CUBE__TILE_ROWS(tile) * \
+                              CUBE__ROUND_UP(CUBE__STORED_SIZE(tile) * CUBE__EXTENT(tile, 2), 16), \
+                          CUBE__POOL_GRAIN) \
+         : CUBE__STAGED_BYTES(CUBE__STORED_SIZE(tile), CUBE__EXTENT(tile, 0), \
+                              CUBE__EXTENT(tile, 1), CUBE__EXTENT(tile, 2)))
 
 /* Declares `cube__wanted`, from the located view `cube__viewed`. */
 #define CUBE__AIM(name, indices) \

@@ -16,12 +16,35 @@ typedef struct cube__bulk_fetch {
     uint32_t at[CUBE__MAX_BULK_RANK];
 } cube__bulk_fetch;
 
+/* Chunk `index` of the tile. Neighbours in the count are neighbours in the view. */
+CUBE__INLINE cube__chunk cube__chunk_of(const cube__fetch *fetch, char *to, uint32_t index) {
+    const cube__staging shape = fetch->shape;
+    const cube__patch *const patch = &fetch->patch;
+    const uint32_t padded = cube__padded_rows(shape), width = 16 / shape.size;
+    const uint32_t across = cube__panel_count(shape) * cube__panel_of(shape) / 16;
+    const bool downwards = !shape.flat && patch->strides[2] > patch->strides[1];
+    const uint32_t row = downwards ? index % (shape.layers * padded) : index / across;
+    const uint32_t column = (downwards ? index / (shape.layers * padded) : index % across) * width;
+    const cube__fetched_row found = cube__row_of(fetch, shape.layers > 1 ? row / padded : 0,
+                                                 shape.layers > 1 ? row % padded : row);
+    const uint32_t low = patch->low[2] > column ? patch->low[2] - column : 0;
+    const uint32_t high = found.inside && patch->high[2] > column ? patch->high[2] - column : 0;
+    const cube__chunk chunk = {
+        to + cube__staged_offset(shape, row, column * shape.size),
+        cube__displaced(found.first, column * patch->strides[2] * shape.size),
+        patch->strides[2] * shape.size,
+        shape.size,
+        low < width ? low : width,
+        high < width ? high : width};
+    return chunk;
+}
+
 #include CUBE__TARGET_FETCH
 
 /* A box that reaches past the tile's columns brings more of the tensor in place of zeros, which is
  * harmless if no instruction reads it. */
 CUBE__INLINE int cube__box_for(cube__staging shape) {
-    const bool fits = shape.rows == cube__padded_rows(shape) &&
+    const bool fits = !shape.flat && shape.rows == cube__padded_rows(shape) &&
                       shape.columns * shape.size % (shape.size == 8 ? 128 : 32) == 0;
 #define CUBE__BOX_ROW(name, bytes, box_rows) \
     fits &&cube__panel_of(shape) == bytes &&shape.rows % box_rows == 0 ? CUBE__##name##_BOX:
@@ -73,29 +96,6 @@ CUBE__INLINE void cube__fill_in_bulk(const cube__bulk_fetch *plan, char *to, cub
                                plan->at[3], plan->at[4]};
         cube__load_box(plan, at, to + box * rows * panel, full);
     }
-}
-
-/* Chunk `index` of the tile. Neighbours in the count are neighbours in the view. */
-CUBE__INLINE cube__chunk cube__chunk_of(const cube__fetch *fetch, char *to, uint32_t index) {
-    const cube__staging shape = fetch->shape;
-    const cube__patch *const patch = &fetch->patch;
-    const uint32_t padded = cube__padded_rows(shape), width = 16 / shape.size;
-    const uint32_t across = cube__panel_count(shape) * cube__panel_of(shape) / 16;
-    const bool downwards = patch->strides[2] > patch->strides[1];
-    const uint32_t row = downwards ? index % (shape.layers * padded) : index / across;
-    const uint32_t column = (downwards ? index / (shape.layers * padded) : index % across) * width;
-    const cube__fetched_row found = cube__row_of(fetch, shape.layers > 1 ? row / padded : 0,
-                                                 shape.layers > 1 ? row % padded : row);
-    const uint32_t low = patch->low[2] > column ? patch->low[2] - column : 0;
-    const uint32_t high = found.inside && patch->high[2] > column ? patch->high[2] - column : 0;
-    const cube__chunk chunk = {
-        to + cube__staged_offset(shape, row, column * shape.size),
-        cube__displaced(found.first, column * patch->strides[2] * shape.size),
-        patch->strides[2] * shape.size,
-        shape.size,
-        low < width ? low : width,
-        high < width ? high : width};
-    return chunk;
 }
 
 CUBE__INLINE uint32_t cube__chunk_count(cube__staging shape) {

@@ -5,7 +5,7 @@
  * An accumulator lies as both mma.sync and wgmma need it. Its columns are cut into `blocks`, and
  * its rows into strips of 16, which the planes of a block take in turn. A strip is cut into squares
  * of 8 x 8, one for each step in row-major order. Lane l holds a piece of 2 in row l / 4. A tile
- * for each row or column of an accumulator is held by all the units that hold that row or column.
+ * for each row or column of another is held by all the units that hold that row or column.
  *
  * On the CPU there is one unit and a piece is a whole row, which makes the tile a plain array. A
  * tile of one element is held by every unit, so that it is as quick as a scalar. */
@@ -116,6 +116,11 @@ CUBE__INLINE cube__spot cube__spot_of(cube__layout layout, uint32_t step) {
     const uint32_t unit =
         CUBE__SPREAD && !cube__is_single(layout) ? cube__unit_at(0) % layout.units : 0;
     const uint32_t across = cube__pieces_in_row(layout);
+    if (cube__is_repeated(layout)) {
+        const cube__spot shared = {
+            unit % across, {0, 0, unit % across * layout.width}, true, unit < across};
+        return shared;
+    }
     const uint32_t pieces = cube__rows_of(layout) * across;
     const uint32_t first = step * layout.units;
     const bool in_one_row = cube__rows_of(layout) == 1 || across % layout.units == 0;

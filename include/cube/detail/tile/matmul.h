@@ -126,6 +126,11 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
         CUBE__NAME_LAYOUT(cube__a_layout, *cube__a_tile); \
         CUBE__NAME_LAYOUT(cube__b_layout, *cube__b_tile); \
         CUBE__PLAN_STAGING; \
+        CUBE__REQUIRE( \
+            CUBE__KERNEL_FLAGS || \
+                !((cube__a_moves && CUBE__TILE_KIND(*cube__a_tile) == CUBE__STAGED_TILE) || \
+                  (cube__b_moves && CUBE__TILE_KIND(*cube__b_tile) == CUBE__STAGED_TILE)), \
+            "in a helper, a fetched operand has 8 rows or more"); \
         CUBE__PRODUCT_OF_TILES \
     } while (0)
 
@@ -137,8 +142,8 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
                         cube__size == 2 && CUBE__SPREAD_BLOCKS(*cube__a_tile) == 1 && \
                         CUBE__SPREAD_BLOCKS(*cube__sums) == 1 && \
                         (int)cube__a_layers == (int)cube__layers && CUBE__HOLDS_OPERANDS, \
-        cube__a_moves = CUBE__TILE_KIND(*cube__a_tile) != CUBE__STAGED_TILE && !cube__is_held, \
-        cube__b_moves = CUBE__TILE_KIND(*cube__b_tile) != CUBE__STAGED_TILE, \
+        cube__a_moves = !CUBE__IS_IN_PANELS(*cube__a_tile) && !cube__is_held, \
+        cube__b_moves = !CUBE__IS_IN_PANELS(*cube__b_tile), \
         cube__moved_lines = cube__a_moves * cube__a_layers * cube__rows + \
                             cube__b_moves * cube__b_layers * cube__columns, \
         cube__slice = cube__moved_lines * cube__depth * cube__size <= 65536 \
@@ -149,6 +154,8 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
         cube__staging_bytes = cube__a_moves * cube__a_bytes + cube__b_moves * cube__b_bytes \
     }; \
     CUBE__NOTE_NEED(CUBE__SCRATCH_LEVEL, cube__staging_bytes, 0, false)
+#define CUBE__IS_IN_PANELS(tile) \
+    (CUBE__TILE_KIND(tile) == CUBE__STAGED_TILE && !CUBE__IS_FLAT(CUBE__EXTENT(tile, 1)))
 #define CUBE__SLICE_FOR(lines) \
     (((lines) <= 384 || cube__size == 8   ? 128 \
       : (lines) <= 768 || cube__size == 4 ? 64 \

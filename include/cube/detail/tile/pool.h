@@ -5,18 +5,27 @@
 
 #include "layout.h"
 
-/* Whether a wgmma may be running, and if so whether the newest may outlast its stream's step. One
- * from an earlier step may not. Nor may one with an operand in registers, which it would tie up. */
-enum { CUBE__NONE_IN_FLIGHT, CUBE__MAY_LAG, CUBE__IN_FLIGHT };
-
+/* The flight says whether a wgmma may be running. The newest are those of a stream's step that may
+ * outlast it. */
 CUBE__INLINE void cube__finish_products(void);
+
+/* Only tiles of the sums' own type stay in flight. One of a narrow type is mostly an operand, which
+ * can then be worked out while the product before it runs. */
+#define CUBE__MAY_FLY(tile) \
+    (CUBE__SUITS_WGMMA(tile) && !CUBE__IN_SET(CUBE__TILE_DTYPE(tile), CUBE__NARROW_SET))
 
 #include CUBE__TARGET_POOL
 
 CUBE__INLINE void cube__finish_products(void) {
-    if (cube__get_flight() != CUBE__NONE_IN_FLIGHT)
-        cube__await_products(false);
-    cube__set_flight(CUBE__NONE_IN_FLIGHT);
+    if (cube__get_flight())
+        cube__await_products(0);
+    cube__set_flight(false);
+    cube__set_newest(0);
+}
+
+CUBE__INLINE void cube__note_product(bool may_lag) {
+    cube__set_flight(true);
+    cube__set_newest(may_lag ? cube__get_newest() + 1 : 0);
 }
 
 /* The free part of the pool, once this unit's products have stopped reading it. */

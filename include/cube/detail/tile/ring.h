@@ -1,7 +1,8 @@
 /* A stream on the GPU and in the simulator: a ring of stages in the pool, each with two barrier
  * objects. `full` ends a phase when every plane has come and the loads have landed, and `empty`
- * when every plane is done with the stage. If TMA makes all of the first step's loads, the last
- * plane fills the later ones `alone`, and arrives for all. */
+ * when every plane is done with the stage. A fetch that TMA makes in the first step is `owned` from
+ * then on by one of the last planes, and the others pass it over. If all are owned, those planes
+ * fill the ring `alone`, and arrive for the rest. */
 #ifndef CUBE_DETAIL_TILE_RING_H
 #define CUBE_DETAIL_TILE_RING_H
 
@@ -22,19 +23,19 @@ typedef struct cube__stream {
     uint32_t step, taken, filled;
     cube__turn in_use, filling;
     uint32_t to_fill; /* the steps that this plane has a part in filling */
+    uint32_t owned;   /* a bit for each fetch */
     uint32_t alone;
     uint32_t lagging; /* 1 if a wgmma may still read the stage of the step before */
     CUBE__STREAM_CHECKS
 } cube__stream;
 
-/* One step's loads. */
+/* One step's loads, at one of the fetches. */
 typedef struct cube__filling {
     char *next;
     cube_barrier full;
-    uint32_t units;
-    bool alone;
-    bool all_in_bulk;
-    uint64_t digest; /* of the offsets, for the simulator */
+    uint32_t units, fetch;
+    uint32_t owned, in_bulk; /* a bit for each fetch */
+    uint64_t digest;         /* of the offsets, for the simulator */
 } cube__filling;
 
 CUBE__INLINE cube_barrier cube__cell_of(const cube__stream *stream, uint32_t stage, bool empty) {
@@ -42,8 +43,30 @@ CUBE__INLINE cube_barrier cube__cell_of(const cube__stream *stream, uint32_t sta
     return cell;
 }
 
-CUBE__INLINE bool cube__is_producer(uint32_t units) {
-    return cube__plane_of_unit() == units / CUBE__PLANE - 1;
+/* Owners are in one warpgroup, so that only one is held up. */
+CUBE__INLINE uint32_t cube__most_owners(uint32_t units) {
+    return units < CUBE__GROUP_UNITS ? units / CUBE__PLANE : CUBE__GROUP_UNITS / CUBE__PLANE;
+}
+
+CUBE__INLINE uint32_t cube__planes_after(uint32_t units) {
+    return units / CUBE__PLANE - 1 - cube__plane_of_unit();
+}
+
+CUBE__INLINE bool cube__is_owner(const cube__filling *filling) {
+    return cube__planes_after(filling->units) == filling->fetch % cube__most_owners(filling->units);
+}
+
+CUBE__INLINE bool cube__is_owned(const cube__filling *filling) {
+    return filling->owned >> filling->fetch & 1;
+}
+
+CUBE__INLINE bool cube__has_part(const cube__filling *filling) {
+    return !cube__is_owned(filling) | cube__is_owner(filling);
+}
+
+CUBE__INLINE void cube__next_fetch(cube__filling *filling, uint32_t bytes) {
+    filling->next += bytes;
+    filling->fetch++;
 }
 
 CUBE__INLINE void cube__move_on(const cube__stream *stream, cube__turn *turn) {
@@ -88,51 +111,62 @@ CUBE__INLINE bool cube__must_fill(const cube__stream *stream) {
            (stream->filled < stream->step + stream->stages - stream->lagging);
 }
 
-CUBE__INLINE cube__filling cube__begin_fill(const cube__stream *stream) {
+CUBE__INLINE cube__filling cube__filling_of(const cube__stream *stream) {
     const uint32_t stage = stream->filling.stage;
     const cube__filling filling = {stream->memory + stage * stream->bytes,
                                    cube__cell_of(stream, stage, false),
                                    stream->units,
-                                   stream->alone != 0,
-                                   true,
+                                   0,
+                                   stream->owned,
+                                   0,
                                    0};
-    cube__await(stream->site, cube__cell_of(stream, stage, true), stream->filling.parity);
     return filling;
+}
+
+CUBE__INLINE cube__filling cube__begin_fill(const cube__stream *stream) {
+    cube__await(stream->site, cube__cell_of(stream, stream->filling.stage, true),
+                stream->filling.parity);
+    return cube__filling_of(stream);
 }
 
 /* Says whether TMA makes the fetch. */
 CUBE__INLINE bool cube__try_bulk(cube__filling *filling, const cube__bulk_fetch *bulk) {
-    filling->all_in_bulk = filling->all_in_bulk && bulk->possible;
-    if (bulk->possible && cube__is_producer(filling->units) && cube__is_elected())
+    filling->in_bulk |= (uint32_t)bulk->possible << filling->fetch;
+    if (bulk->possible && cube__is_owner(filling) && cube__is_elected())
         cube__fill_in_bulk(bulk, filling->next, filling->full);
     return bulk->possible;
 }
 
-/* A fetch that TMA could have made gets no quick code of its own. */
+/* A fetch that TMA could have made gets no quick code of its own. An owner finishes and fences its
+ * small copies itself, since the others expect none. */
 CUBE__INLINE void cube__fill_in_pieces(const cube__filling *filling, const cube__fetch *fetch,
                                        const cube__bulk_fetch *bulk) {
+    const bool owned = bulk->conceivable && cube__is_owned(filling);
     if (bulk->conceivable || !cube__fill_quickly(fetch, filling->next, filling->units))
-        cube__fill_by_chunks(fetch, filling->next,
-                             filling->alone ? cube__lane_of_unit() : cube__unit_at(0),
-                             filling->alone ? CUBE__PLANE : filling->units);
-}
-
-/* A plane that fills alone fences its small copies itself, since the others expect none. */
-CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *filling) {
-    if (!filling->all_in_bulk && filling->alone) {
+        cube__fill_by_chunks(fetch, filling->next, cube__unit_anew() % (owned ? CUBE__PLANE : 1024),
+                             owned ? CUBE__PLANE : filling->units);
+    if (owned) {
         cube__finish_copies();
         cube__fence_async();
-    } else if (!filling->all_in_bulk) {
-        cube__arrive_after_copies(filling->full);
     }
+}
+
+CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *filling) {
+    const uint32_t most = cube__most_owners(stream->units);
+    const uint32_t owners = filling->fetch < most ? filling->fetch : most;
+    const uint32_t after = cube__planes_after(stream->units);
+    const bool all_in_bulk = filling->in_bulk == UINT32_MAX >> (32 - filling->fetch);
+    if (!stream->alone && !all_in_bulk)
+        cube__arrive_after_copies(filling->full);
     cube__barrier(stream->site, false);
     if (cube__is_elected())
         cube__arrive_at(stream->site, filling->full,
-                        filling->alone ? stream->units / CUBE__PLANE : 1);
+                        stream->alone && after == 0 ? stream->units / CUBE__PLANE - owners + 1 : 1);
     CUBE__KEEP_DIGEST(stream, filling->digest);
-    if (stream->filled == 0 && filling->all_in_bulk) {
-        stream->alone = 1;
-        stream->to_fill = cube__is_producer(stream->units) ? stream->steps : 0;
+    if (stream->filled == 0) {
+        stream->owned = filling->in_bulk;
+        stream->alone = all_in_bulk;
+        stream->to_fill = !all_in_bulk || after < owners ? stream->steps : 0;
     }
     stream->filled++;
     cube__move_on(stream, &stream->filling);
@@ -148,18 +182,17 @@ CUBE__INLINE void cube__take_step(cube__stream *stream) {
     if (!stream->alone)
         cube__fence_for_products();
     stream->taken++;
+    cube__set_newest(0);
 }
 
-/* This step's last wgmma stays in flight, if the ring can spare its stage for that long. */
+/* This step's wgmmas stay in flight, if the ring can spare their stage for that long. */
 CUBE__INLINE void cube__end_step(cube__stream *stream) {
-    const uint32_t stage = stream->in_use.stage;
-    const bool lags = cube__get_flight() == CUBE__MAY_LAG && stream->stages > 2;
-    if (lags) {
-        cube__await_products(true);
-        cube__set_flight(CUBE__IN_FLIGHT);
-    } else {
+    const uint32_t stage = stream->in_use.stage, newest = cube__get_newest();
+    const bool lags = newest > 0 && stream->stages > 2;
+    if (lags)
+        cube__await_products(newest);
+    else
         cube__finish_products();
-    }
     cube__barrier(stream->site, false);
     if (cube__is_elected()) {
         if (stream->lagging)
@@ -230,7 +263,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
      })))
 
 #define CUBE__FILL_FETCH(id, index, name, view, at, indices, ...) \
-    { \
+    if (cube__has_part(&cube__loads)) { \
         CUBE__LOCATE_AT(cube__viewed, view, CUBE__OPEN at); \
         const cube__bulk_fetch cube__boxes = \
             cube__plan_bulk(CUBE__HERE, #name, CUBE__STAGING_OF(name), cube__viewed.origin, \
@@ -239,12 +272,13 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
         const bool cube__started = cube__try_bulk(&cube__loads, &cube__boxes); \
         if (CUBE__SIMULATING || !cube__started) { \
             CUBE__AIM(name, indices); \
-            cube__loads.digest = CUBE__DIGEST(cube__loads.digest, &cube__wanted); \
+            if (CUBE__SIMULATING && cube__is_owner(&cube__loads)) \
+                cube__loads.digest = CUBE__DIGEST(cube__loads.digest, &cube__wanted); \
             if (!cube__started) \
                 cube__fill_in_pieces(&cube__loads, &cube__wanted, &cube__boxes); \
         } \
-        cube__loads.next += CUBE__BYTES_OF_STAGED(name); \
-    }
+    } \
+    cube__next_fetch(&cube__loads, CUBE__BYTES_OF_STAGED(name));
 #define CUBE__PLACE_FETCH(id, index, tile, ...) \
     tile.cube__state.data = cube__staged; \
     tile.cube__state.label = #tile; \

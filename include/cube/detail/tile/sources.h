@@ -20,8 +20,10 @@ enum { CUBE__SAME_LANE, CUBE__ROW_LANE, CUBE__COLUMN_LANE, CUBE__FROM_SCRATCH, C
      : CUBE__TILE_KIND(to) == CUBE__TILE_KIND(from) && \
              CUBE__TILE_SIZE(to) == CUBE__TILE_SIZE(from) \
          ? CUBE__SAME_LANE \
-     : CUBE__HOLDS_COLUMNS(to, from) ? CUBE__COLUMN_LANE \
-                                     : CUBE__FROM_SCRATCH)
+     : CUBE__HOLDS_COLUMNS(to, from) || \
+             (CUBE__TILE_KIND(from) == CUBE__PER_COLUMN && !CUBE__SPREAD_BLOCKS(from)) \
+         ? CUBE__COLUMN_LANE \
+         : CUBE__FROM_SCRATCH)
 
 /* Whether each unit holds the elements of a row for just the columns that it holds of a tile. */
 #define CUBE__HOLDS_COLUMNS(tile, row) \
@@ -93,9 +95,12 @@ CUBE__INLINE size_t cube__match(int way, bool flipped, cube__layout to, cube__la
                                        cube__column); \
     CUBE__UNUSED const cube__Lane_##i name = \
         (int)cube__way_##i == CUBE__FROM_STAGE \
-            ? CUBE__READ_STAGED(CUBE__SOURCE(i), \
-                                cube__layout_##i.extents[0] > 1 ? cube__spot_now.at[0] : 0, \
-                                CUBE__STAGED_INDEX(i, 1), CUBE__STAGED_INDEX(i, 2)) \
+            ? CUBE__READ_STAGED( \
+                  CUBE__SOURCE(i), cube__layout_##i.extents[0] > 1 ? cube__spot_now.at[0] : 0, \
+                  CUBE__STAGED_INDEX(i, 1), CUBE__STAGED_INDEX(i, 2), \
+                  cube__flipped_##i > 0 || cube__layout_##i.extents[2] == 1 ? 1 \
+                                                                            : cube__tiled.width, \
+                  cube__in_piece) \
         : cube__spills_##i ? CUBE__IN_SCRATCH(CUBE__HERE, CUBE__READ, cube__match_##i) \
                            : *cube__match_##i;
 #define CUBE__STAGED_INDEX(i, axis) \

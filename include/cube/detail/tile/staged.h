@@ -3,6 +3,7 @@
 #ifndef CUBE_DETAIL_TILE_STAGED_H
 #define CUBE_DETAIL_TILE_STAGED_H
 
+#include "../view/vector_access.h"
 #include "pool.h"
 
 #define CUBE__DTYPE_SIZE(dtype, Lane) \
@@ -10,9 +11,11 @@
                                            : (uint32_t)sizeof(Lane))
 #define CUBE__STORED_SIZE(tile) CUBE__DTYPE_SIZE(CUBE__TILE_DTYPE(tile), (tile).cube__lanes[0])
 
+#define CUBE__IS_FLAT(rows) ((rows) < 8)
+
 CUBE__INLINE cube__staging cube__staging_of(int dtype, uint32_t size, uint32_t layers,
                                             uint32_t rows, uint32_t columns) {
-    const cube__staging shape = {(uint32_t)dtype, size, layers, rows, columns};
+    const cube__staging shape = {(uint32_t)dtype, size, layers, rows, columns, CUBE__IS_FLAT(rows)};
     return shape;
 }
 #define CUBE__STAGING_OF(tile) \
@@ -29,27 +32,35 @@ CUBE__INLINE const char *cube__staged_address(cube__staging shape, const cube__t
            byte % 16;
 }
 
-CUBE__INLINE float cube__read_narrow(uint32_t dtype, const char *address) {
-#define CUBE__READ_NARROW_ROW(name, tag, number, c) \
-    dtype == number ? cube__widen_##name(*(const cube_##name *)address):
-    return CUBE__NARROW(CUBE__READ_NARROW_ROW, ~) 0;
+CUBE__INLINE float cube__widen_bits(uint32_t dtype, uint64_t word) {
+#define CUBE__WIDEN_BITS_ROW(name, tag, number, c) \
+    dtype == number ? cube__widen_##name(CUBE__CALL_FOR(cube__from_word, name, word)):
+    return CUBE__NARROW(CUBE__WIDEN_BITS_ROW, ~) 0;
 }
 
+/* The element is lane `lane` of a piece of `width`. A GPU reads up to 16 bytes of that at once, and
+ * the optimiser then keeps one such read for all their lanes. */
 #define CUBE__DEFINE_READ_STAGED(name) \
     CUBE__DEFINE(cube_##name, cube__read_staged, name, cube__site site, cube__staging shape, \
-                 const cube__tile_state *state, uint32_t layer, uint32_t row, uint32_t column) { \
+                 const cube__tile_state *state, uint32_t layer, uint32_t row, uint32_t column, \
+                 uint32_t width, uint32_t lane) { \
         const cube__origin origin = {state->label, CUBE__IN_SHARED}; \
-        const char *const address = cube__staged_address(shape, state, layer, row, column); \
+        const uint32_t run = !CUBE__ON_GPU             ? 1 \
+                             : width * shape.size < 16 ? width \
+                                                       : 16 / shape.size; \
+        const char *const address = \
+            cube__staged_address(shape, state, layer, row, column - lane % run); \
         cube__trace(site, origin, CUBE__READ, address, shape.size, 1); \
-        return shape.size < sizeof(cube_##name) \
-                   ? (cube_##name)cube__read_narrow(shape.dtype, address) \
-                   : *(const cube_##name *)address; \
+        const uint64_t word = cube__read_lane(address, shape.size, run, lane % run); \
+        return shape.size < sizeof(cube_##name) ? (cube_##name)cube__widen_bits(shape.dtype, word) \
+                                                : CUBE__CALL_FOR(cube__from_word, name, word); \
     } \
     CUBE__DEFINE(void, cube__load_staged, name, cube__site site, cube__layout layout, \
                  cube__staging shape, const cube__tile_state *state, const void *lanes) { \
-        CUBE__EACH_ELEMENT(layout, ((cube_##name *)lanes)[cube__held] = CUBE__CALL_FOR( \
-                                       cube__read_staged, name, site, shape, state, \
-                                       cube__spot_now.at[0], cube__spot_now.at[1], cube__column)) \
+        CUBE__EACH_ELEMENT(layout, ((cube_##name *)lanes)[cube__held] = \
+                                       CUBE__CALL_FOR(cube__read_staged, name, site, shape, state, \
+                                                      cube__spot_now.at[0], cube__spot_now.at[1], \
+                                                      cube__column, layout.width, cube__in_piece)) \
     }
 CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
 
@@ -61,6 +72,8 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
 #define CUBE__LOAD_IF_STAGED(layout, tile) \
     CUBE__REQUIRE(CUBE__TILE_KIND(tile) != CUBE__STAGED_TILE || CUBE__KERNEL_FLAGS, \
                   "in a helper, cube_tile_copy must bring a fetched tile into a tile for this"); \
+    CUBE__LOAD_LANES(layout, tile)
+#define CUBE__LOAD_LANES(layout, tile) \
     if (CUBE__TILE_KIND(tile) == CUBE__STAGED_TILE) \
     CUBE__CALL(CUBE__ARITHMETIC, cube__load_staged, (tile).cube__lanes[0], CUBE__HERE, layout, \
                CUBE__STAGING_OF(tile), &(tile).cube__state, (tile).cube__lanes)
@@ -80,7 +93,7 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
                           cube__place_in + 3 - CUBE__TILE_RANK(tile), \
                           cube__limits + 3 - CUBE__TILE_RANK(tile), CUBE__TILE_RANK(tile)); \
         CUBE__READ_STAGED(tile, (uint32_t)cube__place_in[0], (uint32_t)cube__place_in[1], \
-                          (uint32_t)cube__place_in[2]); \
+                          (uint32_t)cube__place_in[2], 1, 0); \
     }))
 
 #endif

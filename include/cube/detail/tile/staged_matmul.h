@@ -29,7 +29,7 @@
     CUBE__NAME_OPERAND(b)
 #define CUBE__NAME_OPERAND(side) \
     cube__staged_operand cube__##side = {{cube__##side##_dtype, cube__size, cube__##side##_layers, \
-                                          cube__##side##_rows, cube__##side##_columns}, \
+                                          cube__##side##_rows, cube__##side##_columns, false}, \
                                          cube__##side##_deep > 0, \
                                          0, \
                                          NULL, \
@@ -69,6 +69,7 @@ CUBE__INLINE void cube__clear_slice(cube__site site, cube__staged_operand operan
     if (cube__##side##_moves > 0) { \
         cube__##side.data = memory; \
         cube__clear_slice(CUBE__HERE, cube__##side, cube__count); \
+        CUBE__LOAD_LANES(cube__##side##_layout, *cube__##side##_tile); \
         CUBE__STAGE_PIECES(side) \
     } else if (CUBE__TILE_KIND(*cube__##side##_tile) == CUBE__STAGED_TILE) { \
         cube__##side.data = cube__##side##_tile->cube__state.data; \
@@ -139,13 +140,13 @@ CUBE__INLINE void cube__fill_slice(cube__filling *filling, const cube__view_side
     cube__bulk_fetch bulk = cube__plan_bulk(side->site, "tile", operand.shape, side->origin,
                                             !swapped, side->source, at, shape, rank);
     bulk.possible = bulk.possible && (!is_cut || (size_t)(step + 1) * slice <= side->depth);
-    if (!cube__try_bulk(filling, &bulk)) {
+    if (cube__has_part(filling) && !cube__try_bulk(filling, &bulk)) {
         const cube__fetch fetch = cube__fetch_of(side->site, "tile", operand.shape, side->origin,
                                                  side->data, at, shape, strides, rank);
         cube__fill_in_pieces(filling, &fetch, &bulk);
     }
-    filling->next +=
-        CUBE__STAGED_BYTES(operand.shape.size, 1, operand.shape.rows, operand.shape.columns);
+    cube__next_fetch(filling, CUBE__STAGED_BYTES(operand.shape.size, 1, operand.shape.rows,
+                                                 operand.shape.columns));
 }
 
 /* Starts the loads that have room, and points the operands at the next slices, if there are any. */

@@ -8,6 +8,11 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+static size_t share_of(int whole, int reserved, int resident) {
+    const size_t share = (size_t)(whole / (resident > 1 ? resident : 1) - reserved);
+    return share / CUBE__POOL_GRAIN * CUBE__POOL_GRAIN;
+}
+
 cube_status cube__cuda_measure_pool(cube_client *client, const cube_kernel *kernel,
                                     CUfunction function, loaded_kernel *loaded) {
     const cuda_device *device = client->device;
@@ -26,8 +31,12 @@ cube_status cube__cuda_measure_pool(cube_client *client, const cube_kernel *kern
              device->ordinal));
     if (kernel->resident && (int)kernel->resident < resident)
         resident = (int)kernel->resident;
-    const size_t share = (size_t)(whole / (resident > 1 ? resident : 1) - reserved);
-    loaded->shared_share = least(share / CUBE__POOL_GRAIN * CUBE__POOL_GRAIN, limit);
+    /* A third stage, which lets products stay in flight, is worth more than a third cube. */
+    while (!kernel->resident && resident > 2 &&
+           share_of(whole, reserved, resident) <
+               first + loaded->pool.likely + loaded->pool.spare / 2)
+        resident--;
+    loaded->shared_share = least(share_of(whole, reserved, resident), limit);
     return CUBE_OK;
 }
 

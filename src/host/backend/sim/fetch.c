@@ -34,7 +34,7 @@ cube__simulated_pool *cube__sim_pool(void *runtime) {
     const uint32_t room = taken < HOST_SHARED_BYTES ? (uint32_t)(HOST_SHARED_BYTES - taken) : 0;
     if (!unit->pool.start)
         unit->pool = (cube__simulated_pool){
-            {0, 0, room, unit->sim->spare_pool}, unit->cube->arena + POOL_OFFSET, 0};
+            {0, 0, room, unit->sim->spare_pool}, unit->cube->arena + POOL_OFFSET, 0, 0};
     return &unit->pool;
 }
 

@@ -11,6 +11,7 @@
 
 #define CUBE__OPEN_POOL(allowance) (void)0
 #define CUBE__START_ACCUMULATOR(name) name = CUBE__ZEROS
+#define cube__agreed(value) (value)
 #define CUBE__SETTLE(tile) (void)0
 
 CUBE__INLINE cube__pool cube__get_pool(void) {
@@ -20,8 +21,10 @@ CUBE__INLINE cube__pool cube__get_pool(void) {
 
 #define cube__set_pool(pool) (void)(pool)
 #define cube__pool_start() ((char *)NULL)
-#define cube__get_flight() CUBE__NONE_IN_FLIGHT
+#define cube__get_flight() false
+#define cube__get_newest() 0
+#define cube__set_newest(newest) (void)(newest)
 #define cube__set_flight(flight) (void)0
-#define cube__await_products(keeps_one) (void)0
+#define cube__await_products(pending) (void)0
 
 #endif

@@ -24,6 +24,13 @@ CUBE__INLINE bool cube__is_elected(void) {
     return elected;
 }
 
+/* For a rare path. The optimiser would else work out all that it needs ahead of the loop. */
+CUBE__INLINE uint32_t cube__unit_anew(void) {
+    uint32_t unit;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(unit));
+    return unit;
+}
+
 /* ptxas would work a static address out again for each use, with a slow instruction. */
 CUBE__INLINE void *cube__keep_address(void *cells) {
     return __cvta_shared_to_generic(cube__shared_offset(cells) ^ cube__get_pool().room >> 31);
@@ -68,22 +75,31 @@ CUBE__INLINE void cube__fence_for_products(void) {
         cube__fence_async();
 }
 
-CUBE__INLINE void cube__await(cube__site site, CUBE__UNUSED cube_barrier cell,
-                              CUBE__UNUSED uint32_t parity) {
 #if __CUDA_ARCH__ >= 900
-    cube__wait(site, cell, parity);
-#elif __CUDA_ARCH__ >= 800
-    for (uint32_t ended, tries = 1;; tries++) {
-        asm volatile("{.reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2;\n"
-                     "selp.b32 %0, 1, 0, p;}"
-                     : "=r"(ended)
-                     : CUBE__CELL(cell), "r"(parity)
-                     : "memory");
-        if (ended)
-            break;
-        cube__poll(site, tries % 4096 == 0);
-    }
-    __syncwarp();
+#define CUBE__TRY_CELL "mbarrier.try_wait.parity.shared.b64 p, [%0], %1;"
+#else
+#define CUBE__TRY_CELL "mbarrier.test_wait.parity.shared.b64 p, [%0], %1;"
+#endif
+
+/* As cube__wait, for a whole plane. Without the vote, ptxas would take a stream inside a loop as
+ * divergent, and keep its state out of the uniform registers. */
+CUBE__INLINE void cube__await(CUBE__UNUSED cube__site site, CUBE__UNUSED cube_barrier cell,
+                              CUBE__UNUSED uint32_t parity) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "{.reg .pred p, goes_on; .reg .b32 tries; .reg .b64 stopped, mine;\n" CUBE__TRY_CELL
+        "@p bra OUT;\n"
+        "RESTART: mov.b32 tries, 256;\n"
+        "AGAIN: " CUBE__TRY_CELL "@p bra OUT;\n"
+        "sub.u32 tries, tries, 1; setp.ne.u32 goes_on, tries, 0; @goes_on bra AGAIN;\n"
+        "ld.relaxed.gpu.global.u64 stopped, [" CUBE__STATE "];\n"
+        "mov.u64 mine, %%gridid; add.u64 mine, mine, 1;\n"
+        "setp.ne.u64 goes_on, stopped, mine; @goes_on bra RESTART;\n"
+        "OUT: vote.sync.all.pred p, p, -1; @p bra.uni DONE;\n" CUBE__END_PRODUCTS
+        "nanosleep.u32 100000; exit;\n"
+        "DONE:}" ::CUBE__CELL(cell),
+        "r"(parity)
+        : "memory");
 #else
     cube__barrier(site, true);
 #endif
@@ -107,7 +123,8 @@ CUBE__INLINE void cube__load_box(CUBE__UNUSED const cube__bulk_fetch *plan,
 /* Whether whole chunks can be copied asynchronously. */
 CUBE__INLINE bool cube__is_aligned_fetch(const cube__fetch *fetch) {
     const cube__patch &patch = fetch->patch;
-    const size_t outer = (fetch->shape.layers > 1 ? patch.strides[0] : 0) | patch.strides[1];
+    const size_t outer = (fetch->shape.layers > 1 ? patch.strides[0] : 0) |
+                         (fetch->shape.rows > 1 || fetch->list.dtype ? patch.strides[1] : 0);
     return (__CUDA_ARCH__ >= 800) & !(patch.origin.flags & CUBE__IN_SHARED) &
            (patch.strides[2] == 1) &
            (((uint32_t)(uintptr_t)patch.first | (uint32_t)(outer * patch.size)) % 16 == 0);
@@ -153,6 +170,38 @@ CUBE__INLINE void cube__copy_chunk(const cube__fetch *fetch, cube__chunk chunk) 
         cube__copy_elements<8>(fetch, chunk);
 }
 
+/* A chunk that straddles an edge is left to a second loop. */
+CUBE__INLINE void cube__fill_flat(const cube__fetch *fetch, char *to, uint32_t units) {
+    const cube__staging shape = fetch->shape;
+    const uint32_t across = cube__panel_of(shape) / 16, rows = shape.layers * shape.rows;
+    const uint32_t low = fetch->patch.low[2] * shape.size, high = fetch->patch.high[2] * shape.size;
+    const uint32_t first = CUBE__DIVIDE_UP(low, 16), count = max(high / 16, first) - first;
+    const uint32_t cut[] = {low % 16 ? low / 16 : across,
+                            high % 16 && high / 16 >= first ? high / 16 : across};
+#pragma unroll
+    for (uint32_t done = 0; done < rows * across; done += units) {
+        const uint32_t index = done + threadIdx.x;
+        const uint32_t row = across % units == 0 || rows == 1 ? done / across : index / across;
+        const uint32_t chunk = index - row * across;
+        const cube__fetched_row found = cube__row_of(fetch, row / shape.rows, row % shape.rows);
+        if (done + units <= rows * across || index < rows * across)
+            CUBE__SM80("{.reg .pred whole, outside; setp.ne.u32 whole, %3, 0;\n"
+                       "setp.eq.u32 outside, %2, 0;\n"
+                       "@whole cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(
+                           cube__shared_offset(to) + 16 * index),
+                       "l"(found.first + 16 * chunk),
+                       "r"((uint32_t)(found.inside & (chunk - first < count))),
+                       "r"((uint32_t)((chunk != cut[0]) & (chunk != cut[1])))
+                       : "memory");
+    }
+    CUBE__KEEP_LOOP
+    for (uint32_t i = threadIdx.x; i < ((low | high) % 16 ? 2 * rows : 0); i += units) {
+        const uint32_t chunk = i % 2 ? cut[1] : cut[0];
+        if (chunk < across)
+            cube__copy_chunk(fetch, cube__chunk_of(fetch, to, i / 2 * across + chunk));
+    }
+}
+
 /* For the whole cube, if each chunk is aligned, and wholly inside the view or outside it. A unit
  * takes one chunk of each panel, in every few rows. */
 CUBE__INLINE bool cube__fill_quickly(const cube__fetch *fetch, char *to, uint32_t units) {
@@ -161,6 +210,11 @@ CUBE__INLINE bool cube__fill_quickly(const cube__fetch *fetch, char *to, uint32_
     const uint32_t panel = cube__panel_of(shape), padded = cube__padded_rows(shape);
     const uint32_t together = units / (panel / 16), rows = shape.layers * padded;
     const uint32_t first = threadIdx.x / (panel / 16), byte = threadIdx.x % (panel / 16) * 16;
+    if (shape.flat) {
+        if (cube__is_aligned_fetch(fetch))
+            cube__fill_flat(fetch, to, units);
+        return cube__is_aligned_fetch(fetch);
+    }
     const bool regular = shape.layers == 1 && !fetch->list.dtype;
     if (CUBE__UNLIKELY(!cube__is_aligned_fetch(fetch) | (patch.low[2] != 0) |
                        (patch.high[2] * shape.size % 16 != 0) | (regular && patch.low[1] != 0)))

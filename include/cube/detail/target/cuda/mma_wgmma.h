@@ -58,6 +58,8 @@ CUBE__INLINE void cube__start_strip(Sum *sums, const uint32_t *words, uint64_t l
     }
 }
 
+/* The registers of a held operand are not packed again until the product before has ended. One that
+ * came from a product itself does not lag, since the next step's would need registers beside it. */
 template <class Plan, class Tile, class Held>
 CUBE__INLINE void cube__multiply_by_groups(Tile &sums, const cube__staged_operand &a,
                                            const cube__staged_operand &b, uint32_t depth,
@@ -66,6 +68,10 @@ CUBE__INLINE void cube__multiply_by_groups(Tile &sums, const cube__staged_operan
     const uint32_t adds = !cube__take_freshness(sums);
     uint32_t words[Plan::strips][Plan::steps][4] = {};
     if constexpr (Plan::held) {
+        if constexpr (!CUBE__MAY_FLY(held)) {
+            cube__pin_all(const_cast<Held &>(held).cube__lanes);
+            cube__land(const_cast<Held &>(held));
+        }
 #pragma unroll
         for (uint32_t n = 0; n < Plan::strips * Plan::steps; n++) {
             uint32_t *const four = words[n / Plan::steps][n % Plan::steps];
@@ -95,7 +101,9 @@ CUBE__INLINE void cube__multiply_by_groups(Tile &sums, const cube__staged_operan
             k > 0 || adds);
     }
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-    cube__set_flight(Plan::held ? CUBE__IN_FLIGHT : CUBE__MAY_LAG);
+    cube__note_product(!Plan::held || !CUBE__MAY_FLY(held));
+    if constexpr (!CUBE__MAY_FLY(sums))
+        cube__land(sums);
 }
 
 #endif

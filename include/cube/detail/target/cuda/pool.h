@@ -42,6 +42,11 @@ CUBE__INLINE uint32_t cube__plane_of_unit(void) {
     return plane;
 }
 
+/* A value that the whole plane has. ptxas cannot tell that of a long division's result. */
+CUBE__INLINE size_t cube__agreed(size_t value) {
+    return __shfl_sync(UINT32_MAX, value, 0);
+}
+
 CUBE__INLINE char *cube__pool_start(void) {
     size_t given;
     char *const memory = (char *)cube__dynamic_shared(cube__site{}, NULL, &given);
@@ -49,22 +54,28 @@ CUBE__INLINE char *cube__pool_start(void) {
     return memory + (CUBE__ROUND_UP(first + (uint32_t)given, CUBE__POOL_GRAIN) - first);
 }
 
-CUBE__INLINE uint32_t cube__get_flight(void) {
-    uint32_t flight = CUBE__NONE_IN_FLIGHT;
-    if (CUBE__HAS_WGMMA)
-        asm volatile("mov.b32 %0, cube_flight;" : "=r"(flight));
-    return flight;
-}
+#define CUBE__DEFINE_REGISTER(name) \
+    CUBE__INLINE uint32_t cube__get_##name(void) { \
+        uint32_t value = 0; \
+        if (CUBE__HAS_WGMMA) \
+            asm volatile("mov.b32 %0, cube_" #name ";" : "=r"(value)); \
+        return value; \
+    } \
+    CUBE__INLINE void cube__set_##name(uint32_t value) { \
+        asm volatile("mov.b32 cube_" #name ", %0;" ::"r"(value)); \
+    }
+CUBE__DEFINE_REGISTER(flight)
+CUBE__DEFINE_REGISTER(newest)
 
-CUBE__INLINE void cube__set_flight(uint32_t flight) {
-    asm volatile("mov.b32 cube_flight, %0;" ::"r"(flight));
-}
-
-CUBE__INLINE void cube__await_products(bool keeps_one) {
-    if (keeps_one)
-        CUBE__AWAIT_PRODUCTS(1);
-    else
+CUBE__INLINE void cube__await_products(uint32_t pending) {
+    if (pending == 0)
         CUBE__AWAIT_PRODUCTS(0);
+    else if (pending == 1)
+        CUBE__AWAIT_PRODUCTS(1);
+    else if (pending == 2)
+        CUBE__AWAIT_PRODUCTS(2);
+    else
+        CUBE__AWAIT_PRODUCTS(3);
 }
 
 /* The compiler does not know that a product goes on using its registers. This keeps an access to
@@ -89,10 +100,10 @@ template <class Lane, size_t count> CUBE__INLINE void cube__pin_all(Lane (&lanes
     cube__start_accumulator(name)
 
 template <class Tile>
-constexpr bool cube__may_fly = CUBE__HAS_WGMMA &&CUBE__SUITS_WGMMA(CUBE__SOME(Tile));
+constexpr bool cube__suits_wgmma = CUBE__HAS_WGMMA &&CUBE__SUITS_WGMMA(CUBE__SOME(Tile));
 
 template <class Tile> CUBE__INLINE void cube__start_accumulator(Tile &tile) {
-    if constexpr (cube__may_fly<Tile>)
+    if constexpr (cube__suits_wgmma<Tile>)
         tile.cube__state.fresh = true;
     else
         tile = {};
@@ -107,13 +118,20 @@ template <class Tile> CUBE__INLINE uint32_t cube__take_freshness(Tile &tile) {
     return fresh;
 }
 
+/* The wait has no condition, which ptxas could not follow. */
+template <class Tile> CUBE__INLINE void cube__land(Tile &tile) {
+    CUBE__AWAIT_PRODUCTS(0);
+    cube__set_flight(false);
+    cube__set_newest(0);
+    cube__pin_all(tile.cube__lanes);
+}
+
 #define CUBE__SETTLE(tile) cube__settle(tile)
 template <class Tile> CUBE__INLINE void cube__settle(const Tile &given) {
-    if constexpr (cube__may_fly<Tile>) {
+    if constexpr (cube__suits_wgmma<Tile>) {
         Tile &tile = const_cast<Tile &>(given);
-        CUBE__AWAIT_PRODUCTS(0);
-        cube__set_flight(CUBE__NONE_IN_FLIGHT);
-        cube__pin_all(tile.cube__lanes);
+        if constexpr (CUBE__MAY_FLY(tile))
+            cube__land(tile);
         if (cube__take_freshness(tile)) {
 #pragma unroll
             for (size_t i = 0; i < sizeof tile.cube__lanes / 4; i++)

@@ -1,5 +1,5 @@
-/* A tile's pieces on the GPU: see tile/access.h. A patch that is whole and aligned moves with no
- * further tests. In any other, each piece that can still moves at once. */
+/* A tile's pieces on the GPU: see tile/access.h. In a patch that is aligned, and whose edges cut no
+ * piece, each moves under one predicate. In any other, each piece that can still moves at once. */
 #ifndef CUBE_DETAIL_TARGET_CUDA_TILE_ACCESS_H
 #define CUBE_DETAIL_TARGET_CUDA_TILE_ACCESS_H
 
@@ -29,6 +29,23 @@ template <class Element, uint32_t width> struct cube__piece_words {
         return patch.whole && patch.layout.extents[2] % width == 0 && is_aligned(patch);
     }
 
+    /* Whether every piece is easy, or else wholly outside the view. */
+    static CUBE__MEMBER bool has_whole_runs(const cube__patch &patch) {
+        return is_aligned(patch) && (patch.low[2] | patch.high[2]) % width == 0;
+    }
+
+    static CUBE__MEMBER bool is_hard(const cube__patch &patch, cube__spot spot) {
+        return cube__row_is_inside(patch, spot) & (spot.at[2] < patch.high[2]) &
+                   (spot.at[2] + width > patch.low[2]) &&
+               !is_easy(patch, spot);
+    }
+
+    CUBE__MEMBER void fill(uint64_t bits) {
+#pragma unroll
+        for (uint32_t lane = 0; lane < width; lane++)
+            cube__set_lane(words, sizeof(Element), lane, bits);
+    }
+
     /* Whether a piece of an untidy patch lies wholly inside the view, and is aligned for sure. */
     static CUBE__MEMBER bool is_easy(const cube__patch &patch, cube__spot spot) {
         const uint32_t inside = patch.high[2] - patch.low[2];
@@ -47,14 +64,13 @@ template <class Element, uint32_t width> struct cube__piece_words {
                 for (size_t i = 0; i < bytes / 4; i += 4)
                     asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.v4.b32 {%0, "
                                  "%1, %2, %3}, [%4];}"
-                                 : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]),
-                                   "=r"(words[i + 3])
+                                 : "+r"(words[i]), "+r"(words[i + 1]), "+r"(words[i + 2]),
+                                   "+r"(words[i + 3])
                                  : "l"(address + 4 * i), "r"((uint32_t)wanted)
                                  : "memory");
                 return;
             }
         }
-        *this = {};
         if (wanted)
             cube__read_run(words, address, bytes);
     }
@@ -77,14 +93,13 @@ template <class Element, uint32_t width> struct cube__piece_words {
         return piece;
     }
 
-    /* The slow ways are calls: a copy for each piece would be most of a kernel's code. Lanes
-     * outside the view are left as zeros. */
+    /* The slow ways are calls: a copy for each piece would be most of a kernel's code. */
     static __device__ __noinline__ cube__piece_words read_lanes(const char *address, size_t stride,
-                                                                uint32_t inside) {
+                                                                uint32_t inside, uint64_t pad) {
         cube__piece_words piece;
 #pragma unroll
         for (uint32_t lane = 0; lane < width; lane++) {
-            uint32_t one[2] = {0, 0};
+            uint32_t one[2] = {(uint32_t)pad, (uint32_t)(pad >> 32)};
             if (inside >> lane & 1)
                 cube__read_run(one, address + lane * stride * sizeof(Element), sizeof(Element));
             cube__set_lane(piece.words, sizeof(Element), lane,
@@ -114,13 +129,13 @@ template <class Element, uint32_t width> struct cube__piece_words {
 
     /* These two take a lane at a time. That needs the fewest registers, for when a whole tile is
      * live. */
-    CUBE__MEMBER void read_in_turn(const cube__patch &patch, cube__spot spot) {
+    CUBE__MEMBER void read_in_turn(const cube__patch &patch, cube__spot spot, uint64_t pad) {
         const cube_bits(Element) *element =
             (const cube_bits(Element) *)cube__piece_address(patch, spot, patch.strides[2]);
         *this = {};
         CUBE__KEEP_LOOP
         for (uint32_t left = cube__lanes_inside(patch, spot) | 1U << width; left > 1; left /= 2) {
-            shift_in(left & 1 ? *element : 0);
+            shift_in(left & 1 ? *element : pad);
             element += patch.strides[2];
         }
     }
@@ -141,16 +156,15 @@ template <class Element, uint32_t width> struct cube__piece_words {
         return is_packed(patch) && inside == (1U << width) - 1;
     }
 
-    CUBE__MEMBER void read(const cube__patch &patch, cube__spot spot) {
+    CUBE__MEMBER void read(const cube__patch &patch, cube__spot spot, uint64_t pad) {
         const char *const address = cube__piece_address(patch, spot, patch.strides[2]);
         const uint32_t inside = cube__lanes_inside(patch, spot);
         const bool has_margins =
             spot.at[2] >= patch.low[2] + width && spot.at[2] + 2 * width <= patch.high[2];
-        *this = {};
         if (bytes == 16 && is_full(patch, inside) && has_margins)
             *this = read_shifted(address);
-        else if (inside)
-            *this = read_lanes(address, patch.strides[2], inside);
+        else
+            *this = read_lanes(address, patch.strides[2], inside, pad);
     }
 
     template <class Lane> CUBE__MEMBER void unpack(Lane *lanes) const {
@@ -178,39 +192,62 @@ CUBE__INLINE cube__spot cube__rare(cube__spot spot) {
     return spot;
 }
 
-/* All the easy loads are issued before any lane is used. */
+/* A padding as an element's bits, if it is one that folds: a number of the lanes' own type, or a
+ * zero or an infinity. */
+template <class Element, class Lane>
+CUBE__INLINE bool cube__pad_as_element(Lane pad, uint64_t *bits) {
+    *bits = 0;
+    if constexpr (std::is_same<Element, Lane>::value) {
+        *bits = CUBE__TO_WORD(Lane, pad);
+        return true;
+    } else if constexpr (sizeof(Element) == 2 && cube_is_narrow(Element) &&
+                         std::is_same<Lane, float>::value) {
+        const uint32_t wide = cube__f32_bits(pad),
+                       infinity = cube__built_in<Element> == CUBE_F16 ? 0x7c00 : 0x7f80;
+        *bits = (wide >> 31 << 15) | (wide << 1 ? infinity : 0);
+        return wide << 1 == 0 || wide << 1 == CUBE__F32_INFINITY << 1;
+    } else {
+        return CUBE__TO_WORD(Lane, pad) == 0;
+    }
+}
+
+/* All the easy loads are issued before any lane is used. With the padding in place beforehand, even
+ * a later tile's loads need not wait for these. */
 template <class Element, uint32_t steps, uint32_t width, bool lean, class Lane>
 CUBE__INLINE void cube__load_steps(const cube__patch &patch, uint32_t first, Lane *lanes,
                                    Lane pad) {
     typedef cube__piece_words<Element, width> Words;
     Words pieces[steps];
-    const bool tidy = Words::is_tidy(patch);
+    uint64_t pad_bits;
+    const bool pads_early = cube__pad_as_element<Element>(pad, &pad_bits);
+#pragma unroll
+    for (uint32_t i = 0; i < steps; i++)
+        pieces[i].fill(pad_bits);
     /* For one piece, finding the patch's edges would cost more than all the rest. */
-    if (steps == 1 && tidy) {
+    if (steps == 1 && Words::is_tidy(patch)) {
         const cube__spot spot = cube__spot_of(patch.layout, first);
         pieces[0].read_if(spot.held, patch, spot);
-        pieces[0].unpack(lanes);
-        return;
-    }
+    } else {
 #pragma unroll
-    for (uint32_t i = 0; i < steps; i++) {
-        const cube__spot spot = cube__spot_of(patch.layout, first + i);
-        pieces[i].read_if(Words::is_easy(patch, spot), patch, spot);
-    }
+        for (uint32_t i = 0; i < steps; i++) {
+            const cube__spot spot = cube__spot_of(patch.layout, first + i);
+            pieces[i].read_if(Words::is_easy(patch, spot), patch, spot);
+        }
 #pragma unroll
-    for (uint32_t i = 0; i < steps && !tidy; i++) {
-        const cube__spot spot = cube__spot_of(patch.layout, first + i);
-        if (!CUBE__UNLIKELY(spot.held && !Words::is_easy(patch, spot)))
-            continue;
-        if constexpr (lean)
-            pieces[i].read_in_turn(patch, cube__rare(spot));
-        else
-            pieces[i].read(patch, cube__rare(spot));
+        for (uint32_t i = 0; i < steps && !Words::has_whole_runs(patch); i++) {
+            const cube__spot spot = cube__spot_of(patch.layout, first + i);
+            if (!CUBE__UNLIKELY(Words::is_hard(patch, spot)))
+                continue;
+            if constexpr (lean)
+                pieces[i].read_in_turn(patch, cube__rare(spot), pad_bits);
+            else
+                pieces[i].read(patch, cube__rare(spot), pad_bits);
+        }
     }
 #pragma unroll
     for (uint32_t i = 0; i < steps; i++)
         pieces[i].unpack(lanes + i * width);
-    if (patch.whole)
+    if (pads_early || patch.whole)
         return;
 #pragma unroll
     for (uint32_t i = 0; i < steps; i++) {
@@ -237,12 +274,12 @@ CUBE__INLINE void cube__store_steps(const cube__patch &patch, const Lane *lanes)
             cube__write_run(patch.origin, cube__piece_address(patch, spot, 1), pieces[i].words,
                             Words::bytes);
     }
-    if (tidy)
+    if ((steps == 1 && tidy) || Words::has_whole_runs(patch))
         return;
 #pragma unroll
     for (uint32_t i = 0; i < steps; i++) {
         const cube__spot spot = cube__spot_of(patch.layout, i);
-        if (CUBE__UNLIKELY(spot.owned && !Words::is_easy(patch, spot)))
+        if (CUBE__UNLIKELY(spot.owned && Words::is_hard(patch, spot)))
             pieces[i].write_in_turn(patch, cube__rare(spot));
     }
 }

@@ -47,16 +47,16 @@ CUBE__INLINE size_t cube__absolute(void) {
 #define CUBE__STATE_FOR_BOUNDS "cube_deny_checks_but_a_bounds_check_is_left"
 
 CUBE__INLINE void cube__begin_kernel(cube__header header, bool deny_checks) {
-    asm volatile(
-        ".reg .b64 " CUBE__STATE ", cube_running_kernel;\n"
-        ".reg .b32 cube_slot_turn, cube_given_bytes, cube_flight, cube_plane, cube_pool<4>;\n"
-        "mov.u32 cube_given_bytes, %%dynamic_smem_size; mov.b32 cube_flight, 0;\n"
-        "mov.b32 cube_pool0, 0; mov.b32 cube_pool1, 0;\n"
-        "mov.b32 cube_pool2, 0; mov.b32 cube_pool3, 0; mov.b32 cube_plane, 0;\n"
-        "mov.b64 " CUBE__STATE ", %0;\n"
-        "mov.b64 cube_running_kernel, %1;\n"
-        "mov.b32 cube_slot_turn, 0;" ::"l"(header.state),
-        "l"(header.kernel));
+    asm volatile(".reg .b64 " CUBE__STATE ", cube_running_kernel;\n"
+                 ".reg .b32 cube_slot_turn, cube_given_bytes, cube_flight, cube_newest, "
+                 "cube_plane, cube_pool<4>;\n"
+                 "mov.u32 cube_given_bytes, %%dynamic_smem_size; mov.b32 cube_flight, 0;\n"
+                 "mov.b32 cube_pool0, 0; mov.b32 cube_pool1, 0; mov.b32 cube_newest, 0;\n"
+                 "mov.b32 cube_pool2, 0; mov.b32 cube_pool3, 0; mov.b32 cube_plane, 0;\n"
+                 "mov.b64 " CUBE__STATE ", %0;\n"
+                 "mov.b64 cube_running_kernel, %1;\n"
+                 "mov.b32 cube_slot_turn, 0;" ::"l"(header.state),
+                 "l"(header.kernel));
     if (!deny_checks || !CUBE__FOLDS)
         asm volatile(".reg .b64 " CUBE__STATE_FOR_BOUNDS ";");
 }

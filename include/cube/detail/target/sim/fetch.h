@@ -7,6 +7,7 @@
 #define cube__await cube__wait
 #define cube__fence_for_products cube__fence_async
 #define cube__fill_quickly(fetch, to, units) false
+#define cube__unit_anew cube__unit
 #define cube__keep_address(cells) (cells)
 
 CUBE__INLINE bool cube__is_elected(void) {
@@ -55,8 +56,8 @@ CUBE__INLINE void cube__copy_chunk(const cube__fetch *fetch, cube__chunk chunk) 
     CUBE__IN_SIM(cube__sim_copy_chunk, &from, fetch->name, &chunk);
 }
 
-/* When its step runs, the last plane evaluates a fetch again. It must come to the same place, and
- * from then on the simulator watches that memory. */
+/* When its step runs, the plane that may own a fetch evaluates it again. It must come to the same
+ * place, and from then on the simulator watches that memory. */
 #define CUBE__STREAM_CHECKS \
     uint32_t watched_since; \
     uint64_t digests[CUBE__MOST_STAGES];
@@ -103,20 +104,21 @@ static inline void cube__watch_fetch(const cube__fetch *fetch, uint32_t since) {
 }
 
 #define CUBE__CHECK_STEP_OF(stream, ...) \
-    if (stream.watched_since && cube__is_producer(stream.units)) { \
-        uint64_t cube__again = 0; \
+    if (stream.watched_since) { \
+        cube__filling cube__again = cube__filling_of(&stream); \
         CUBE__PASS(_RECHECK, stream.watched_since, __VA_ARGS__) \
         CUBE__CHECK( \
-            cube__again == stream.digests[stream.in_use.stage], \
+            !cube__again.digest || cube__again.digest == stream.digests[stream.in_use.stage], \
             "a fetch's offsets use only the step, and values that the loop does not change"); \
     }
 #define CUBE__RECHECK_ATTRIBUTE(...)
 #define CUBE__RECHECK_FETCH(since, index, name, view, at, indices, ...) \
-    { \
+    if (cube__is_owner(&cube__again)) { \
         CUBE__LOCATE_AT(cube__viewed, view, CUBE__OPEN at); \
         CUBE__AIM(name, indices); \
-        cube__again = cube__digest(cube__again, &cube__wanted); \
+        cube__again.digest = cube__digest(cube__again.digest, &cube__wanted); \
         cube__watch_fetch(&cube__wanted, since); \
-    }
+    } \
+    cube__next_fetch(&cube__again, 0);
 
 #endif

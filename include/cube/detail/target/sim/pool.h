@@ -6,7 +6,8 @@
 #define CUBE__HOLDS_OPERANDS true
 #define CUBE__OPEN_POOL(allowance) (void)0
 #define CUBE__START_ACCUMULATOR(name) name = CUBE__ZEROS
-#define CUBE__SETTLE(tile) (CUBE__SUITS_WGMMA(tile) ? cube__finish_products() : (void)0)
+#define cube__agreed(value) (value)
+#define CUBE__SETTLE(tile) (CUBE__MAY_FLY(tile) ? cube__finish_products() : (void)0)
 
 CUBE__INLINE uint32_t cube__plane_of_unit(void) {
     return cube__unit() / CUBE__PLANE;
@@ -24,16 +25,16 @@ CUBE__INLINE char *cube__pool_start(void) {
     return cube__sim_pool(cube__here.runtime)->start;
 }
 
-CUBE__INLINE uint32_t cube__get_flight(void) {
-    return cube__sim_pool(cube__here.runtime)->flight;
+#define cube__get_flight() (cube__sim_pool(cube__here.runtime)->flight)
+#define cube__get_newest() (cube__sim_pool(cube__here.runtime)->newest)
+#define cube__set_flight(value) (void)(cube__sim_pool(cube__here.runtime)->flight = (value))
+
+CUBE__INLINE void cube__set_newest(uint32_t value) {
+    cube__sim_pool(cube__here.runtime)->newest = value;
 }
 
-CUBE__INLINE void cube__set_flight(uint32_t flight) {
-    cube__sim_pool(cube__here.runtime)->flight = flight;
-}
-
-CUBE__INLINE void cube__await_products(bool keeps_one) {
-    cube__sim_drain(cube__here.runtime, CUBE__PRODUCTS, keeps_one);
+CUBE__INLINE void cube__await_products(uint32_t pending) {
+    cube__sim_drain(cube__here.runtime, CUBE__PRODUCTS, pending < 3 ? pending : 3);
 }
 
 #endif

@@ -57,9 +57,13 @@ static inline cube__held_elements cube__list_elements(cube__layout layout, const
                 cube__list_elements(held_layout, (left).cube__lanes, cube__held_places); \
         if (cube__flies == 0) \
             CUBE__SETTLE(*cube__sums); \
+        else if (cube__is_held > 0) \
+            cube__finish_products(); \
         CUBE__IN_SIM(cube__sim_multiply_tiles, &cube__share); \
         if (cube__flies > 0) \
-            cube__set_flight(cube__is_held > 0 ? CUBE__IN_FLIGHT : CUBE__MAY_LAG); \
+            cube__note_product(cube__is_held == 0 || !CUBE__MAY_FLY(left)); \
+        if (cube__flies > 0 && !CUBE__MAY_FLY(*cube__sums)) \
+            cube__finish_products(); \
     }
 
 #endif
