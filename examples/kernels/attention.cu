@@ -1,6 +1,6 @@
 /* Causal attention, in which a query sees the last `window` keys. A cube takes 128 queries past
  * their keys and keeps a running softmax, so the scores never reach memory. out, q, k, v: [heads,
- * length, dim], for any dim up to 128. */
+ * length, dim], for any dim up to 128. Scaled scores must stay under 2^31. */
 #include <cube/cube.h>
 #include <float.h>
 
@@ -33,10 +33,10 @@ cube_tile_kernel(attention, cube_out(bf16, out, 3), cube_streamed(bf16, q, 3),
         cube_tile_per_row(f32, kept, sums);
         cube_tile_per_row(f32, added, sums);
         cube_tile_reduce(best, scores, CUBE_MAX, 1);
-        cube_tile_set(best, (now, best), (before, top), cube_max(now, before));
-        cube_tile_set(kept, (now, best), (before, top), cube_fast_exp2((before - now) * scale));
+        cube_tile_set(best, (now, best), (before, top), cube_max(now * scale, before));
+        cube_tile_set(kept, (now, best), (before, top), cube_fast_exp2(before - now));
         cube_tile_copy(top, best);
-        cube_tile_set(scores, (s, scores), (most, top), cube_fast_exp2((s - most) * scale));
+        cube_tile_set(scores, (s, scores), (most, top), cube_fast_exp2(s * scale - most));
         cube_tile_reduce(added, scores, CUBE_SUM, 1);
         cube_tile_set(total, (sum, total), (share, kept), (more, added), sum * share + more);
         cube_tile_set(sums, (sum, sums), (share, kept), sum * share);

@@ -21,7 +21,7 @@ cube_tile_kernel(q4_matmul, cube_part(bf16, out, 256, 128), cube_streamed(bf16, 
                           (f32)(k % 2 ? byte >> 4 : byte & 15) * s - 8 * s;
                       }));
         cube_tile_mma(sums, unpacked, cube_transposed(inputs));
-        cube_tile_load(scale, scales, cube_at(column, step + 1), 0);
+        cube_tile_map(scale, _, cube_load_or(scales, column + cube_tile_index(0), step + 1, 0));
     }
     cube_tile_store(out, cube_transposed(sums));
 }

@@ -7,7 +7,6 @@
 typedef struct cube__bulk_fetch {
     cube__site site;
     const char *name, *view_name;
-    cube__staging shape;
     bool conceivable; /* a constant: the view is streamed, and a box suits the tile */
     bool possible;
     int box;
@@ -56,16 +55,20 @@ CUBE__INLINE uint32_t cube__box_rows(int box) {
     return CUBE__STREAM_BOXES(CUBE__BOX_HEIGHT) 1;
 }
 
+CUBE__INLINE bool cube__may_go_in_bulk(cube__staging shape, cube__origin origin, bool eligible) {
+    return CUBE__HAS_TMA && eligible && origin.flags & CUBE__STREAMED &&
+           cube__box_for(shape) != CUBE__BOX_KINDS;
+}
+
 /* TMA's offsets have 32 bits, and start on 16 bytes. It knows the parameter's edges, and not those
  * that cube_sub made. */
 CUBE__INLINE cube__bulk_fetch cube__plan_bulk(cube__site site, const char *name,
                                               cube__staging shape, cube__origin origin,
                                               bool eligible, const cube__mapping *source,
                                               const size_t *at, const size_t *extents, int rank) {
-    cube__bulk_fetch plan = {site, name, origin.name, shape, false, false, cube__box_for(shape),
+    cube__bulk_fetch plan = {site, name, origin.name, false, false, cube__box_for(shape),
                              NULL, 0,    {0}};
-    if (!CUBE__HAS_TMA || !(origin.flags & CUBE__STREAMED) || !eligible ||
-        plan.box == CUBE__BOX_KINDS || rank < 2)
+    if (!cube__may_go_in_bulk(shape, origin, eligible))
         return plan;
     const size_t reach = rank == 2 ? shape.rows : rank == 3 ? shape.layers : 1;
     size_t far = 0;
@@ -83,9 +86,9 @@ CUBE__INLINE cube__bulk_fetch cube__plan_bulk(cube__site site, const char *name,
 }
 
 /* For one unit. */
-CUBE__INLINE void cube__fill_in_bulk(const cube__bulk_fetch *plan, char *to, cube_barrier full) {
-    const cube__staging shape = plan->shape;
-    const uint32_t panel = cube__panel_of(shape), rows = cube__box_rows(plan->box);
+CUBE__INLINE void cube__fill_in_bulk(const cube__bulk_fetch *plan, cube__staging shape, char *to,
+                                     cube_barrier full) {
+    const uint32_t panel = cube__panel_of(shape), rows = cube__box_rows(cube__box_for(shape));
     const uint32_t down = shape.layers * shape.rows / rows;
     cube__expect_bytes(full, cube__panel_count(shape) * cube__panel_pitch(shape));
     CUBE__LANE_LOOP

@@ -25,6 +25,7 @@ typedef struct cube__stream {
     uint32_t to_fill; /* the steps that this plane has a part in filling */
     uint32_t owned;   /* a bit for each fetch */
     uint32_t alone;
+    uint32_t fences;  /* whether wgmma may read what small copies write */
     uint32_t lagging; /* 1 if a wgmma may still read the stage of the step before */
     CUBE__STREAM_CHECKS
 } cube__stream;
@@ -35,7 +36,8 @@ typedef struct cube__filling {
     cube_barrier full;
     uint32_t units, fetch;
     uint32_t owned, in_bulk; /* a bit for each fetch */
-    uint64_t digest;         /* of the offsets, for the simulator */
+    bool has_panels;
+    uint64_t digest; /* of the offsets, for the simulator */
 } cube__filling;
 
 CUBE__INLINE cube_barrier cube__cell_of(const cube__stream *stream, uint32_t stage, bool empty) {
@@ -60,12 +62,13 @@ CUBE__INLINE bool cube__is_owned(const cube__filling *filling) {
     return filling->owned >> filling->fetch & 1;
 }
 
-CUBE__INLINE bool cube__has_part(const cube__filling *filling) {
-    return !cube__is_owned(filling) | cube__is_owner(filling);
+CUBE__INLINE bool cube__has_part(const cube__filling *filling, bool may_be_owned) {
+    return !may_be_owned || !cube__is_owned(filling) | cube__is_owner(filling);
 }
 
-CUBE__INLINE void cube__next_fetch(cube__filling *filling, uint32_t bytes) {
-    filling->next += bytes;
+CUBE__INLINE void cube__next_fetch(cube__filling *filling, cube__staging shape) {
+    filling->next += CUBE__ROUND_UP(16 * cube__chunk_count(shape), CUBE__POOL_GRAIN);
+    filling->has_panels = filling->has_panels || !shape.flat;
     filling->fetch++;
 }
 
@@ -119,6 +122,7 @@ CUBE__INLINE cube__filling cube__filling_of(const cube__stream *stream) {
                                    0,
                                    stream->owned,
                                    0,
+                                   false,
                                    0};
     return filling;
 }
@@ -130,25 +134,29 @@ CUBE__INLINE cube__filling cube__begin_fill(const cube__stream *stream) {
 }
 
 /* Says whether TMA makes the fetch. */
-CUBE__INLINE bool cube__try_bulk(cube__filling *filling, const cube__bulk_fetch *bulk) {
+CUBE__INLINE bool cube__try_bulk(cube__filling *filling, const cube__bulk_fetch *bulk,
+                                 cube__staging shape) {
     filling->in_bulk |= (uint32_t)bulk->possible << filling->fetch;
     if (bulk->possible && cube__is_owner(filling) && cube__is_elected())
-        cube__fill_in_bulk(bulk, filling->next, filling->full);
+        cube__fill_in_bulk(bulk, shape, filling->next, filling->full);
     return bulk->possible;
 }
 
-/* A fetch that TMA could have made gets no quick code of its own. An owner finishes and fences its
- * small copies itself, since the others expect none. */
-CUBE__INLINE void cube__fill_in_pieces(const cube__filling *filling, const cube__fetch *fetch,
-                                       const cube__bulk_fetch *bulk) {
+/* Says whether it has only set the cursor, for cube__copy_at_cursor. A fetch that TMA could have
+ * made gets no such code. An owner finishes and fences its small copies itself, since the others
+ * expect none. */
+CUBE__INLINE bool cube__fill_in_pieces(const cube__filling *filling, const cube__fetch *fetch,
+                                       const cube__bulk_fetch *bulk, cube__cursor *cursor) {
     const bool owned = bulk->conceivable && cube__is_owned(filling);
-    if (bulk->conceivable || !cube__fill_quickly(fetch, filling->next, filling->units))
-        cube__fill_by_chunks(fetch, filling->next, cube__unit_anew() % (owned ? CUBE__PLANE : 1024),
-                             owned ? CUBE__PLANE : filling->units);
+    if (!bulk->conceivable && cube__set_cursor(cursor, fetch, filling->units))
+        return true;
+    cube__fill_by_chunks(fetch, filling->next, cube__unit_anew() % (owned ? CUBE__PLANE : 1024),
+                         owned ? CUBE__PLANE : filling->units);
     if (owned) {
         cube__finish_copies();
         cube__fence_async();
     }
+    return false;
 }
 
 CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *filling) {
@@ -163,9 +171,11 @@ CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *fill
         cube__arrive_at(stream->site, filling->full,
                         stream->alone && after == 0 ? stream->units / CUBE__PLANE - owners + 1 : 1);
     CUBE__KEEP_DIGEST(stream, filling->digest);
-    if (stream->filled == 0) {
+    if (CUBE__UNLIKELY(stream->filled == 0)) {
+        cube__keep_branch();
         stream->owned = filling->in_bulk;
         stream->alone = all_in_bulk;
+        stream->fences = !all_in_bulk && filling->has_panels;
         stream->to_fill = !all_in_bulk || after < owners ? stream->steps : 0;
     }
     stream->filled++;
@@ -179,7 +189,7 @@ CUBE__INLINE char *cube__stage_in_use(const cube__stream *stream) {
 CUBE__INLINE void cube__take_step(cube__stream *stream) {
     cube__await(stream->site, cube__cell_of(stream, stream->in_use.stage, false),
                 stream->in_use.parity);
-    if (!stream->alone)
+    if (stream->fences)
         cube__fence_for_products();
     stream->taken++;
     cube__set_newest(0);
@@ -233,7 +243,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
     __attribute__((cleanup(cube__end_stream))) cube__stream name = __VA_ARGS__
 #endif
 
-#define CUBE__WITH_COPY(name)
+#define CUBE__BESIDE_FETCH(name) cube__cursor cube__beside_##name = CUBE__ZEROS
 #define CUBE__RING_CELLS(name) \
     CUBE__SHARED_MEMORY(cube__cells, name, 2 * CUBE__MOST_STAGES * sizeof(uint64_t))
 #define CUBE__BEGIN_STREAM(name, steps, units, watched) \
@@ -248,7 +258,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
          while (cube__must_fill(&stream)) { \
              cube__filling cube__loads = cube__begin_fill(&stream); \
              index = stream.filled; \
-             CUBE__PASS(_FILL, ~, __VA_ARGS__) \
+             CUBE__PASS(_FILL, index, __VA_ARGS__) \
              cube__end_fill(&stream, &cube__loads); \
          } \
          index = stream.step; \
@@ -262,23 +272,33 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
          true; \
      })))
 
-#define CUBE__FILL_FETCH(id, index, name, view, at, indices, ...) \
-    if (cube__has_part(&cube__loads)) { \
-        CUBE__LOCATE_AT(cube__viewed, view, CUBE__OPEN at); \
+#define CUBE__FILL_FETCH(index, nth, name, view, at, indices, ...) \
+    const CUBE__LET cube__view_of_##name = (view); \
+    if (cube__has_part(&cube__loads, \
+                       cube__may_go_in_bulk(CUBE__STAGING_OF(name), cube__view_of_##name.origin, \
+                                            CUBE__IS_EMPTY indices))) { \
+        CUBE__LOCATE_AT(cube__viewed, cube__view_of_##name, CUBE__OPEN at); \
         const cube__bulk_fetch cube__boxes = \
             cube__plan_bulk(CUBE__HERE, #name, CUBE__STAGING_OF(name), cube__viewed.origin, \
                             CUBE__IS_EMPTY indices, &cube__viewed.source, cube__viewed_at, \
                             cube__viewed.shape, CUBE__RANK(cube__viewed)); \
-        const bool cube__started = cube__try_bulk(&cube__loads, &cube__boxes); \
-        if (CUBE__SIMULATING || !cube__started) { \
+        const bool cube__started = \
+            cube__try_bulk(&cube__loads, &cube__boxes, CUBE__STAGING_OF(name)); \
+        bool cube__at_cursor = \
+            !cube__boxes.conceivable && CUBE__FOLLOW_FETCH(index, name, view, at, indices); \
+        if (CUBE__SIMULATING || CUBE__UNLIKELY(!cube__started && !cube__at_cursor)) { \
             CUBE__AIM(name, indices); \
             if (CUBE__SIMULATING && cube__is_owner(&cube__loads)) \
                 cube__loads.digest = CUBE__DIGEST(cube__loads.digest, &cube__wanted); \
-            if (!cube__started) \
-                cube__fill_in_pieces(&cube__loads, &cube__wanted, &cube__boxes); \
+            cube__at_cursor = \
+                !cube__started && cube__fill_in_pieces(&cube__loads, &cube__wanted, &cube__boxes, \
+                                                       &cube__beside_##name); \
         } \
+        if (cube__at_cursor) \
+            cube__copy_at_cursor(&cube__beside_##name, CUBE__STAGING_OF(name), \
+                                 !CUBE__IS_EMPTY indices, cube__loads.next, cube__loads.units); \
     } \
-    cube__next_fetch(&cube__loads, CUBE__BYTES_OF_STAGED(name));
+    cube__next_fetch(&cube__loads, CUBE__STAGING_OF(name));
 #define CUBE__PLACE_FETCH(id, index, tile, ...) \
     tile.cube__state.data = cube__staged; \
     tile.cube__state.label = #tile; \

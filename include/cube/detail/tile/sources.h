@@ -76,6 +76,7 @@ CUBE__INLINE size_t cube__match(int way, bool flipped, cube__layout to, cube__la
     typedef CUBE__TILE_LANE(CUBE__SOURCE(i)) cube__Lane_##i; \
     enum { cube__may_clash_##i = !CUBE__SPREAD && cube__flipped_##i && cube__spills_##i }; \
     cube__Lane_##i cube__aside_##i[cube__may_clash_##i ? CUBE__TILE_SIZE(CUBE__SOURCE(i)) : 1]; \
+    uint32_t cube__words_##i[4]; \
     const cube__Lane_##i *cube__values_##i = CUBE__SOURCE(i).cube__lanes; \
     if (CUBE__SPREAD && cube__spills_##i) { \
         CUBE__CALL(CUBE__ARITHMETIC, cube__write_out, cube__Lane_##i, CUBE__HERE, \
@@ -100,7 +101,7 @@ CUBE__INLINE size_t cube__match(int way, bool flipped, cube__layout to, cube__la
                   CUBE__STAGED_INDEX(i, 1), CUBE__STAGED_INDEX(i, 2), \
                   cube__flipped_##i > 0 || cube__layout_##i.extents[2] == 1 ? 1 \
                                                                             : cube__tiled.width, \
-                  cube__in_piece) \
+                  cube__in_piece, cube__words_##i) \
         : cube__spills_##i ? CUBE__IN_SCRATCH(CUBE__HERE, CUBE__READ, cube__match_##i) \
                            : *cube__match_##i;
 #define CUBE__STAGED_INDEX(i, axis) \

@@ -38,12 +38,12 @@ CUBE__INLINE float cube__widen_bits(uint32_t dtype, uint64_t word) {
     return CUBE__NARROW(CUBE__WIDEN_BITS_ROW, ~) 0;
 }
 
-/* The element is lane `lane` of a piece of `width`. A GPU reads up to 16 bytes of that at once, and
- * the optimiser then keeps one such read for all their lanes. */
+/* The element is lane `lane` of a piece of `width`. A GPU reads up to 16 bytes of that at once into
+ * `words`, so a piece's lanes must come in order. */
 #define CUBE__DEFINE_READ_STAGED(name) \
     CUBE__DEFINE(cube_##name, cube__read_staged, name, cube__site site, cube__staging shape, \
                  const cube__tile_state *state, uint32_t layer, uint32_t row, uint32_t column, \
-                 uint32_t width, uint32_t lane) { \
+                 uint32_t width, uint32_t lane, uint32_t *words) { \
         const cube__origin origin = {state->label, CUBE__IN_SHARED}; \
         const uint32_t run = !CUBE__ON_GPU             ? 1 \
                              : width * shape.size < 16 ? width \
@@ -51,16 +51,17 @@ CUBE__INLINE float cube__widen_bits(uint32_t dtype, uint64_t word) {
         const char *const address = \
             cube__staged_address(shape, state, layer, row, column - lane % run); \
         cube__trace(site, origin, CUBE__READ, address, shape.size, 1); \
-        const uint64_t word = cube__read_lane(address, shape.size, run, lane % run); \
+        const uint64_t word = cube__read_lane(words, address, shape.size, run, lane % run); \
         return shape.size < sizeof(cube_##name) ? (cube_##name)cube__widen_bits(shape.dtype, word) \
                                                 : CUBE__CALL_FOR(cube__from_word, name, word); \
     } \
     CUBE__DEFINE(void, cube__load_staged, name, cube__site site, cube__layout layout, \
                  cube__staging shape, const cube__tile_state *state, const void *lanes) { \
-        CUBE__EACH_ELEMENT(layout, ((cube_##name *)lanes)[cube__held] = \
-                                       CUBE__CALL_FOR(cube__read_staged, name, site, shape, state, \
-                                                      cube__spot_now.at[0], cube__spot_now.at[1], \
-                                                      cube__column, layout.width, cube__in_piece)) \
+        uint32_t words[4]; \
+        CUBE__EACH_ELEMENT(layout, ((cube_##name *)lanes)[cube__held] = CUBE__CALL_FOR( \
+                                       cube__read_staged, name, site, shape, state, \
+                                       cube__spot_now.at[0], cube__spot_now.at[1], cube__column, \
+                                       layout.width, cube__in_piece, words)) \
     }
 CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
 
@@ -84,6 +85,7 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
                       "cube_tile_at takes a fetched tile"); \
         CUBE__REQUIRE(CUBE__COUNT(__VA_ARGS__) == CUBE__TILE_RANK(tile), \
                       "wrong number of indices: give one for each axis of the tile"); \
+        uint32_t cube__word_of[4]; \
         size_t cube__place_in[3] = {0, 0, 0}; \
         const size_t cube__limits[] = {CUBE__EXTENTS(tile)}; \
         const cube__origin cube__whose = {(tile).cube__state.label, CUBE__IN_SHARED}; \
@@ -93,7 +95,7 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
                           cube__place_in + 3 - CUBE__TILE_RANK(tile), \
                           cube__limits + 3 - CUBE__TILE_RANK(tile), CUBE__TILE_RANK(tile)); \
         CUBE__READ_STAGED(tile, (uint32_t)cube__place_in[0], (uint32_t)cube__place_in[1], \
-                          (uint32_t)cube__place_in[2], 1, 0); \
+                          (uint32_t)cube__place_in[2], 1, 0, cube__word_of); \
     }))
 
 #endif

@@ -109,11 +109,12 @@ typedef struct cube__view_side {
     int rank;
     bool left;
     size_t depth;
+    cube__cursor cursor;
 } cube__view_side;
 #define CUBE__VIEW_SIDE(view, left) \
     { \
         CUBE__HERE, view.origin, view.data, &view.source, view##_at, view.shape, view.strides, \
-            CUBE__RANK(view), left, cube__whole_depth \
+            CUBE__RANK(view), left, cube__whole_depth, CUBE__ZEROS \
     }
 
 CUBE__INLINE bool cube__runs_along_depth(cube__factor factor) {
@@ -121,7 +122,7 @@ CUBE__INLINE bool cube__runs_along_depth(cube__factor factor) {
            (factor.line_stride != 1 && factor.depth_stride < factor.line_stride);
 }
 
-CUBE__INLINE void cube__fill_slice(cube__filling *filling, const cube__view_side *side,
+CUBE__INLINE void cube__fill_slice(cube__filling *filling, cube__view_side *side,
                                    cube__staged_operand operand, uint32_t step) {
     const int rank = side->rank;
     const bool swapped = operand.deep != side->left;
@@ -140,17 +141,25 @@ CUBE__INLINE void cube__fill_slice(cube__filling *filling, const cube__view_side
     cube__bulk_fetch bulk = cube__plan_bulk(side->site, "tile", operand.shape, side->origin,
                                             !swapped, side->source, at, shape, rank);
     bulk.possible = bulk.possible && (!is_cut || (size_t)(step + 1) * slice <= side->depth);
-    if (cube__has_part(filling) && !cube__try_bulk(filling, &bulk)) {
+    size_t before[CUBE_MAX_RANK];
+    cube__copy_sizes(before, at, rank);
+    before[along] -= slice;
+    bool at_cursor = !bulk.conceivable && side->cursor.valid &&
+                     cube__move_cursor(&side->cursor, operand.shape, false, before, at, shape,
+                                       strides, rank, filling->units);
+    if (!at_cursor && cube__has_part(filling, bulk.conceivable) &&
+        !cube__try_bulk(filling, &bulk, operand.shape)) {
         const cube__fetch fetch = cube__fetch_of(side->site, "tile", operand.shape, side->origin,
                                                  side->data, at, shape, strides, rank);
-        cube__fill_in_pieces(filling, &fetch, &bulk);
+        at_cursor = cube__fill_in_pieces(filling, &fetch, &bulk, &side->cursor);
     }
-    cube__next_fetch(filling, CUBE__STAGED_BYTES(operand.shape.size, 1, operand.shape.rows,
-                                                 operand.shape.columns));
+    if (at_cursor)
+        cube__copy_at_cursor(&side->cursor, operand.shape, false, filling->next, filling->units);
+    cube__next_fetch(filling, operand.shape);
 }
 
 /* Starts the loads that have room, and points the operands at the next slices, if there are any. */
-CUBE__INLINE bool cube__next_slices(cube__stream *stream, const cube__view_side *sides,
+CUBE__INLINE bool cube__next_slices(cube__stream *stream, cube__view_side *sides,
                                     cube__staged_operand *a, cube__staged_operand *b) {
     CUBE__KEEP_LOOP
     while (cube__must_fill(stream)) {
@@ -170,8 +179,8 @@ CUBE__INLINE bool cube__next_slices(cube__stream *stream, const cube__view_side 
 /* A stream for each way that the two views may lie. */
 #define CUBE__PRODUCT_OF_VIEWS \
     enum { cube__a_layers = 1, cube__b_layers = 1, cube__is_held = 0, cube__depth = cube__slice }; \
-    const cube__view_side cube__sides[] = {CUBE__VIEW_SIDE(cube__a_view, true), \
-                                           CUBE__VIEW_SIDE(cube__b_view, false)}; \
+    cube__view_side cube__sides[] = {CUBE__VIEW_SIDE(cube__a_view, true), \
+                                     CUBE__VIEW_SIDE(cube__b_view, false)}; \
     const uint32_t cube__slices = \
         cube__count_steps(CUBE__HERE, CUBE__DIVIDE_UP(cube__whole_depth, cube__slice)); \
     const int cube__ways = \

@@ -24,7 +24,8 @@
 #define CUBE__DECLARE_FETCH(id, index, name, view, at, indices, ...) \
     CUBE__FOR_ONCE(CUBE__UNUSED const CUBE__LET cube__type_of_##name = \
                        CUBE__STAGED_TYPE(view, __VA_ARGS__)) \
-    CUBE__FOR_ONCE(CUBE__UNUSED __typeof__(*cube__type_of_##name) name CUBE__WITH_COPY(name))
+    CUBE__FOR_ONCE(CUBE__UNUSED __typeof__(*cube__type_of_##name) name) \
+    CUBE__FOR_ONCE(CUBE__BESIDE_FETCH(name))
 #define CUBE__BYTES_FETCH(id, index, name, ...) +CUBE__BYTES_OF_STAGED(name)
 
 /* By default a stream has two stages if any GPU has room for them, and up to four. */
@@ -81,7 +82,8 @@ CUBE__INLINE void cube__require_step(cube__site site, size_t seen, uint32_t step
 #define CUBE__FETCH_ONCE_NOW(...) CUBE__FETCH_ONCE_OPENED(__VA_ARGS__)
 #define CUBE__FETCH_ONCE_OPENED(item, class, name, view, at, indices, ...) \
     CUBE__UNUSED const CUBE__LET cube__type_of_##name = CUBE__STAGED_TYPE(view, __VA_ARGS__); \
-    CUBE__UNUSED __typeof__(*cube__type_of_##name) name CUBE__WITH_COPY(name); \
+    CUBE__UNUSED __typeof__(*cube__type_of_##name) name; \
+    CUBE__BESIDE_FETCH(name); \
     CUBE__STREAM_VARIABLE(cube__flow_of_##name, CUBE__VALUE(({ \
                               CUBE__SIZE_RING(CUBE__POOL_LEVELS, 1, CUBE__BYTES_OF_STAGED(name)); \
                               CUBE__BEGIN_STREAM(#name, 1, CUBE__KERNEL_UNITS, false); \

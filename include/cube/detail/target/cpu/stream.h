@@ -8,7 +8,7 @@ typedef struct cube__stream {
 } cube__stream;
 
 #define CUBE__STREAM_VARIABLE(name, ...) cube__stream name = __VA_ARGS__
-#define CUBE__WITH_COPY(name) , CUBE__UNUSED cube__copy_of_##name
+#define CUBE__BESIDE_FETCH(name) __typeof__(*cube__type_of_##name) cube__copy_of_##name
 #define CUBE__BEGIN_STREAM(name, steps, units, watched) \
     const cube__stream cube__begun = {0, steps}; \
     cube__begun

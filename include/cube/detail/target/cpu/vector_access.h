@@ -14,7 +14,8 @@ CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane)
     CUBE__BY_WIDTH(size, CUBE__GET_AS);
 }
 
-#define cube__read_lane(run, size, lanes, lane) cube__get_lane(run, size, lane)
+#define cube__read_lane(words, run, size, lanes, lane) \
+    ((void)(words), cube__get_lane(run, size, lane))
 
 CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t value) {
 #define CUBE__SET_AS(Bits) \

@@ -24,6 +24,10 @@ CUBE__INLINE bool cube__is_elected(void) {
     return elected;
 }
 
+CUBE__INLINE void cube__keep_branch(void) {
+    asm volatile("" ::: "memory");
+}
+
 /* For a rare path. The optimiser would else work out all that it needs ahead of the loop. */
 CUBE__INLINE uint32_t cube__unit_anew(void) {
     uint32_t unit;
@@ -170,81 +174,6 @@ CUBE__INLINE void cube__copy_chunk(const cube__fetch *fetch, cube__chunk chunk) 
         cube__copy_elements<8>(fetch, chunk);
 }
 
-/* A chunk that straddles an edge is left to a second loop. */
-CUBE__INLINE void cube__fill_flat(const cube__fetch *fetch, char *to, uint32_t units) {
-    const cube__staging shape = fetch->shape;
-    const uint32_t across = cube__panel_of(shape) / 16, rows = shape.layers * shape.rows;
-    const uint32_t low = fetch->patch.low[2] * shape.size, high = fetch->patch.high[2] * shape.size;
-    const uint32_t first = CUBE__DIVIDE_UP(low, 16), count = max(high / 16, first) - first;
-    const uint32_t cut[] = {low % 16 ? low / 16 : across,
-                            high % 16 && high / 16 >= first ? high / 16 : across};
-#pragma unroll
-    for (uint32_t done = 0; done < rows * across; done += units) {
-        const uint32_t index = done + threadIdx.x;
-        const uint32_t row = across % units == 0 || rows == 1 ? done / across : index / across;
-        const uint32_t chunk = index - row * across;
-        const cube__fetched_row found = cube__row_of(fetch, row / shape.rows, row % shape.rows);
-        if (done + units <= rows * across || index < rows * across)
-            CUBE__SM80("{.reg .pred whole, outside; setp.ne.u32 whole, %3, 0;\n"
-                       "setp.eq.u32 outside, %2, 0;\n"
-                       "@whole cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(
-                           cube__shared_offset(to) + 16 * index),
-                       "l"(found.first + 16 * chunk),
-                       "r"((uint32_t)(found.inside & (chunk - first < count))),
-                       "r"((uint32_t)((chunk != cut[0]) & (chunk != cut[1])))
-                       : "memory");
-    }
-    CUBE__KEEP_LOOP
-    for (uint32_t i = threadIdx.x; i < ((low | high) % 16 ? 2 * rows : 0); i += units) {
-        const uint32_t chunk = i % 2 ? cut[1] : cut[0];
-        if (chunk < across)
-            cube__copy_chunk(fetch, cube__chunk_of(fetch, to, i / 2 * across + chunk));
-    }
-}
-
-/* For the whole cube, if each chunk is aligned, and wholly inside the view or outside it. A unit
- * takes one chunk of each panel, in every few rows. */
-CUBE__INLINE bool cube__fill_quickly(const cube__fetch *fetch, char *to, uint32_t units) {
-    const cube__staging shape = fetch->shape;
-    const cube__patch &patch = fetch->patch;
-    const uint32_t panel = cube__panel_of(shape), padded = cube__padded_rows(shape);
-    const uint32_t together = units / (panel / 16), rows = shape.layers * padded;
-    const uint32_t first = threadIdx.x / (panel / 16), byte = threadIdx.x % (panel / 16) * 16;
-    if (shape.flat) {
-        if (cube__is_aligned_fetch(fetch))
-            cube__fill_flat(fetch, to, units);
-        return cube__is_aligned_fetch(fetch);
-    }
-    const bool regular = shape.layers == 1 && !fetch->list.dtype;
-    if (CUBE__UNLIKELY(!cube__is_aligned_fetch(fetch) | (patch.low[2] != 0) |
-                       (patch.high[2] * shape.size % 16 != 0) | (regular && patch.low[1] != 0)))
-        return false;
-    const uint32_t mine = cube__shared_offset(to) + cube__staged_offset(shape, first, byte);
-    const int bytes_left = (int)(patch.high[2] * shape.size - byte);
-    const int rows_left = patch.high[0] ? (int)(patch.high[1] - first) : 0;
-    const char *from = patch.first + first * patch.strides[1] * shape.size;
-#pragma unroll
-    for (uint32_t i = 0; i < CUBE__DIVIDE_UP(rows, together); i++) {
-        const uint32_t row = first + i * together;
-        if (rows % together != 0 && row >= rows)
-            break;
-        const cube__fetched_row found =
-            regular ? cube__fetched_row{from, (int)(i * together) < rows_left}
-                    : cube__row_of(fetch, row / padded, row % padded);
-        CUBE__UNUSED const uint32_t place =
-            together % 8 == 0 ? mine + i * together * panel
-                              : cube__shared_offset(to) + cube__staged_offset(shape, row, byte);
-#pragma unroll
-        for (uint32_t j = 0; j < cube__panel_count(shape); j++)
-            CUBE__SM80("{.reg .pred outside; setp.eq.u32 outside, %2, 0;\n"
-                       "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(
-                           place + j * cube__panel_pitch(shape)),
-                       "l"(found.first + byte + j * panel),
-                       "r"((uint32_t)(found.inside & ((int)(j * panel) < bytes_left)))
-                       : "memory");
-        from += together * patch.strides[1] * shape.size;
-    }
-    return true;
-}
+#include "fetch_cursor.h"
 
 #endif

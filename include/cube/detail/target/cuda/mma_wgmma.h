@@ -2,7 +2,7 @@
 #ifndef CUBE_DETAIL_TARGET_CUDA_MMA_WGMMA_H
 #define CUBE_DETAIL_TARGET_CUDA_MMA_WGMMA_H
 
-#include "wgmma_instruction.h"
+#include "../../tile/wgmma.h"
 
 /* In units of 16 bytes, a descriptor holds the address, the distance to the next panel, and that to
  * the next 8 rows. Its top bits name the swizzle. */
@@ -70,6 +70,7 @@ CUBE__INLINE void cube__multiply_by_groups(Tile &sums, const cube__staged_operan
     if constexpr (Plan::held) {
         if constexpr (!CUBE__MAY_FLY(held)) {
             cube__pin_all(const_cast<Held &>(held).cube__lanes);
+            cube__drain_products<0, 0>();
             cube__land(const_cast<Held &>(held));
         }
 #pragma unroll

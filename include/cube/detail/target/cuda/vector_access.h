@@ -79,10 +79,11 @@ CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane)
     return word[0] >> lane * size % 4 * 8 & (UINT32_MAX >> (32 - 8 * size));
 }
 
-/* One lane of an aligned run of up to 16 bytes. */
-CUBE__INLINE uint64_t cube__read_lane(const void *run, size_t size, size_t lanes, size_t lane) {
-    uint32_t words[4];
-    cube__read_run(words, run, size * lanes);
+/* One lane of an aligned run of up to 16 bytes. The first reads them all into `words`. */
+CUBE__INLINE uint64_t cube__read_lane(uint32_t *words, const void *run, size_t size, size_t lanes,
+                                      size_t lane) {
+    if (lane == 0)
+        cube__read_run(words, run, size * lanes);
     return cube__get_lane(words, size, lane);
 }
 

@@ -6,7 +6,17 @@
 #define cube__init_cell cube__set_barrier
 #define cube__await cube__wait
 #define cube__fence_for_products cube__fence_async
-#define cube__fill_quickly(fetch, to, units) false
+
+/* Every chunk is worked out anew. */
+typedef struct cube__cursor {
+    uint32_t valid;
+} cube__cursor;
+#define cube__set_cursor(cursor, fetch, units) ((void)(cursor), false)
+#define cube__move_cursor(...) false
+#define cube__copy_at_cursor(...) (void)0
+#define CUBE__FOLLOW_FETCH(...) false
+
+#define cube__keep_branch() (void)0
 #define cube__unit_anew cube__unit
 #define cube__keep_address(cells) (cells)
 
@@ -119,6 +129,6 @@ static inline void cube__watch_fetch(const cube__fetch *fetch, uint32_t since) {
         cube__again.digest = cube__digest(cube__again.digest, &cube__wanted); \
         cube__watch_fetch(&cube__wanted, since); \
     } \
-    cube__next_fetch(&cube__again, 0);
+    cube__next_fetch(&cube__again, CUBE__STAGING_OF(name));
 
 #endif
