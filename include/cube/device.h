@@ -33,7 +33,12 @@
 #include "ops/random.h"
 #include "ops/sync.h"
 #include "ops/tile.h"
+#include "ops/tile_atomic.h"
+#include "ops/tile_fold.h"
+#include "ops/tile_index.h"
 #include "ops/tile_mma.h"
+#include "ops/tile_shape.h"
+#include "ops/tile_sort.h"
 #include "ops/tile_stream.h"
 #include "ops/vector.h"
 

@@ -6,6 +6,7 @@
 #include "../detail/tile/access.h"
 #include "../detail/tile/scan.h"
 #include "../detail/tile/sources.h"
+#include "tile_index.h"
 
 /* cube_tile(f32, t, 16, 64) declares t as zeros. It has 1 to 3 axes, and holds cube_compute(Type).
  */
@@ -79,20 +80,6 @@
  */
 #define cube_tile_reduce(to, from, op, axis) CUBE__REDUCE_TILE(to, from, op, axis)
 #define cube_tile_scan(tile, op, axis, exclusive) CUBE__SCAN_TILE(tile, op, axis, exclusive)
-
-/* Through a tile of indices into a view of rank 1. An index outside it is a fault. */
-#define cube_tile_gather(tile, view, indices) \
-    cube_tile_zip(tile, cube__old, indices, cube__where, cube_load(view, cube__where))
-#define cube_tile_scatter(view, indices, tile) \
-    do { \
-        cube__tile_barrier(CUBE__HERE); \
-        CUBE__WITH_SOURCES(tile, \
-                           (CUBE__NOTE_IN_ELEMENT(cube__per_element); \
-                            cube_store(view, cube__where, cube__to->cube__lanes[cube__held]); \
-                            CUBE__NOTE_IN_ELEMENT(false)), \
-                           (cube__where, indices)); \
-        cube__tile_barrier(CUBE__HERE); \
-    } while (0)
 
 /* Prints the tile's name, and then a line for each row. */
 #define cube_tile_print(tile) CUBE__PRINT_TILE(tile, #tile)

@@ -42,6 +42,8 @@
  *   cube__store_matrices, _store_pair
  * TILE_ACCESS
  *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
+ * TILE_ATOMIC
+ *   cube__adds_runs, cube__add_run                     one atomic addition for a run of floats
  * VIEW_SOURCE
  *   CUBE__SOURCE_FIELD, _SET_SOURCE, _FOLLOW_SOURCE    how a view finds its tensor maps
  * POOL
@@ -75,6 +77,7 @@
 #define CUBE__TARGET_ASYNC "../target/cuda/async.h"
 #define CUBE__TARGET_WGMMA "../target/cuda/wgmma.h"
 #define CUBE__TARGET_TILE_ACCESS "../target/cuda/accumulator_access.h"
+#define CUBE__TARGET_TILE_ATOMIC "../target/cuda/tile_atomic.h"
 #define CUBE__TARGET_VIEW_SOURCE "../view/source.h"
 #define CUBE__TARGET_POOL "../target/cuda/pool.h"
 #define CUBE__TARGET_STREAM "../tile/ring.h"
@@ -89,6 +92,7 @@
 #define CUBE__TARGET_ASYNC "../target/sim/async.h"
 #define CUBE__TARGET_WGMMA "../target/sim/wgmma.h"
 #define CUBE__TARGET_TILE_ACCESS "../target/cpu/tile_access.h"
+#define CUBE__TARGET_TILE_ATOMIC "../target/cpu/tile_atomic.h"
 #ifdef CUBE_SIM
 #define CUBE__TARGET_COMPILER "../target/sim/compiler.h"
 #define CUBE__TARGET_UNIT "../target/sim/unit.h"

@@ -7,12 +7,14 @@
 #include "sources.h"
 
 /* The ways: all to one; along rows, in groups or in an accumulator's blocks; down columns, in a
- * unit's own lanes or in an accumulator's strips; and any other through a spilled tile. */
+ * unit's own lanes, in each unit and then across them, or in an accumulator's strips; and any other
+ * through a spilled tile. */
 enum {
     CUBE__FOLD_ALL,
     CUBE__FOLD_GROUPS,
     CUBE__FOLD_BLOCKS,
     CUBE__FOLD_LANES,
+    CUBE__FOLD_COLUMNS,
     CUBE__FOLD_STRIPS,
     CUBE__FOLD_SPILLED
 };
@@ -34,6 +36,17 @@ CUBE__INLINE uint32_t cube__groups_in_row(cube__layout layout) {
 /* The distance between neighbours on an axis of a spilled tile. */
 CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
     return cube__spilled_at(layout, axis == 0, axis == 1, axis == 2);
+}
+
+CUBE__INLINE uint32_t cube__lines_along(cube__layout layout, int axis) {
+    return cube__rows_of(layout) * layout.extents[2] / layout.extents[axis];
+}
+
+/* Where one of the lines along an axis begins in a spilled tile. */
+CUBE__INLINE size_t cube__line_start(cube__layout layout, int axis, uint32_t line) {
+    const uint32_t inner = layout.extents[axis == 2 ? 1 : 2];
+    return line % inner * cube__spilled_step(layout, axis == 2 ? 1 : 2) +
+           line / inner * cube__spilled_step(layout, axis == 0);
 }
 
 /* On the CPU, this many running totals hide the latency of SIMD additions. */
@@ -178,6 +191,58 @@ CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
                                                            scratch + cube__column, down, columns)) \
     }
 
+/* Down the columns of a plain tile whose steps hold whole rows, so that a unit keeps its columns.
+ * Scratch takes one row from each plane, or from each row of a step. */
+#define CUBE__SHARERS_FOR(across) (CUBE__PLANE % (across) == 0 ? CUBE__PLANE : (across))
+#define CUBE__DEFINE_REDUCE_COLUMNS(name) \
+    CUBE__DEFINE(void, cube__reduce_columns, name, cube__site site, cube__layout layout, \
+                 cube__layout reduced, int op, const cube_##name *from, cube_##name *to, \
+                 cube_##name *scratch) { \
+        const uint32_t across = cube__pieces_in_row(layout), sharers = CUBE__SHARERS_FOR(across); \
+        const uint32_t unit = cube__unit_at(0), pitch = across * layout.width; \
+        cube_##name *const mine = scratch + unit / sharers * pitch + unit % across * layout.width; \
+        cube__tile_barrier(site); \
+        CUBE__LANE_LOOP \
+        for (uint32_t lane = 0; lane < layout.width; lane++) { \
+            cube_##name total = CUBE__NEUTRAL(name); \
+            CUBE__LANE_LOOP \
+            for (uint32_t step = 0; step < cube__steps_of(layout); step++) \
+                if (cube__has_lane(layout, cube__spot_of(layout, step), lane)) \
+                    total = step ? CUBE__APPLY_OP(name, total, from[step * layout.width + lane]) \
+                                 : from[lane]; \
+            total = CUBE__CALL_FOR(cube__fold_group, name, site, op, total, across, sharers); \
+            if (unit % sharers < across) \
+                CUBE__IN_SCRATCH(site, CUBE__WRITE, mine + lane) = total; \
+        } \
+        cube__tile_barrier(site); \
+        CUBE__EACH_ELEMENT(reduced, to[cube__held] = CUBE__CALL_FOR( \
+                                        cube__fold_line, name, site, op, scratch + cube__column, \
+                                        layout.units / sharers, pitch)) \
+    }
+
+/* Where there are units to spare, several share a spilled line. Each folds every few elements into
+ * the first of those. This gives how many are then left to fold. */
+#define CUBE__DEFINE_SHORTEN_LINES(name) \
+    CUBE__DEFINE(uint32_t, cube__shorten_lines, name, cube__site site, cube__layout layout, \
+                 int op, int axis, cube_##name *scratch) { \
+        const uint32_t lines = cube__lines_along(layout, axis), count = layout.extents[axis]; \
+        const uint32_t spare = layout.units / lines, part = cube__unit_at(0) / lines; \
+        const uint32_t parts = spare < count / 4 ? spare : count / 4; \
+        const size_t step = cube__spilled_step(layout, axis); \
+        if (parts < 2) \
+            return count; \
+        if (part < parts) { \
+            cube_##name *const first = \
+                scratch + cube__line_start(layout, axis, cube__unit_at(0) % lines) + part * step; \
+            const cube_##name total = \
+                CUBE__CALL_FOR(cube__fold_line, name, site, op, first, \
+                               CUBE__DIVIDE_UP(count - part, parts), parts * step); \
+            CUBE__IN_SCRATCH(site, CUBE__WRITE, first) = total; \
+        } \
+        cube__tile_barrier(site); \
+        return parts; \
+    }
+
 /* Folds the lanes whose numbers differ in the bits from `nearest` up to `group`. */
 #define CUBE__DEFINE_FOLD_GROUP(name) \
     CUBE__DEFINE(cube_##name, cube__fold_group, name, cube__site site, int op, cube_##name total, \
@@ -215,6 +280,9 @@ CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
         } else if (CUBE__SPREAD && way == CUBE__FOLD_STRIPS) { \
             CUBE__CALL_FOR(cube__reduce_strips, name, site, layout, reduced, op, from, to, \
                            scratch); \
+        } else if (CUBE__SPREAD && way == CUBE__FOLD_COLUMNS) { \
+            CUBE__CALL_FOR(cube__reduce_columns, name, site, layout, reduced, op, from, to, \
+                           scratch); \
         } else if (CUBE__SPREAD && way == CUBE__FOLD_LANES) { \
             const size_t lanes = (size_t)cube__steps_of(reduced) * reduced.width; \
             CUBE__EACH_ELEMENT( \
@@ -226,9 +294,11 @@ CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
             CUBE__CALL_FOR(cube__reduce_rows, name, site, layout, reduced, op, from, to, scratch); \
         } else if (CUBE__SPREAD) { \
             CUBE__CALL_FOR(cube__spill, name, site, layout, from, scratch); \
+            const size_t left = \
+                CUBE__CALL_FOR(cube__shorten_lines, name, site, layout, op, axis, scratch); \
             CUBE__EACH_ELEMENT(reduced, to[cube__held] = CUBE__CALL_FOR( \
                                             cube__fold_line, name, site, op, \
-                                            scratch + CUBE__SPILLED_HERE(layout), count, step)) \
+                                            scratch + CUBE__SPILLED_HERE(layout), left, step)) \
         } else if (axis == 2) { \
             for (size_t row = 0; row < cube__rows_of(layout); row++) \
                 to[row] = CUBE__CALL_FOR(cube__fold_run, name, op, from + row * count, count); \
@@ -250,6 +320,8 @@ CUBE__INLINE size_t cube__spilled_step(cube__layout layout, int axis) {
     CUBE__DEFINE_REDUCE_ROWS(name) \
     CUBE__DEFINE_REDUCE_BLOCKS(name) \
     CUBE__DEFINE_REDUCE_STRIPS(name) \
+    CUBE__DEFINE_REDUCE_COLUMNS(name) \
+    CUBE__DEFINE_SHORTEN_LINES(name) \
     CUBE__DEFINE_REDUCE(name)
 CUBE__FOR_TYPES(CUBE__DEFINE_FOLDS, CUBE__ARITHMETIC_NAMES)
 
@@ -277,6 +349,9 @@ CUBE__FOR_TYPES(CUBE__DEFINE_FOLDS, CUBE__ARITHMETIC_NAMES)
     (way == CUBE__FOLD_BLOCKS   ? CUBE__TILE_ROWS(tile) * CUBE__SPREAD_BLOCKS(tile) \
      : way == CUBE__FOLD_STRIPS ? CUBE__EXTENT(tile, 2) * CUBE__SPREAD_UNITS(tile) / CUBE__PLANE / \
                                       (CUBE__SPREAD_BLOCKS(tile) ?: 1) \
+     : way == CUBE__FOLD_COLUMNS \
+         ? CUBE__SPREAD_UNITS(tile) / CUBE__SHARERS_FOR((uint32_t)cube__across) * cube__across * \
+               CUBE__SPREAD_WIDTH(tile) \
      : way == CUBE__FOLD_GROUPS \
          ? CUBE__TILE_ROWS(tile) * \
                CUBE__DIVIDE_UP(cube__across, \
@@ -293,7 +368,12 @@ CUBE__FOR_TYPES(CUBE__DEFINE_FOLDS, CUBE__ARITHMETIC_NAMES)
                                                                      : CUBE__FOLD_SPILLED) \
      : cube__along == 2              ? CUBE__FOLD_GROUPS \
      : CUBE__HOLDS_COLUMNS(from, to) ? CUBE__FOLD_LANES \
-                                     : CUBE__FOLD_SPILLED)
+     : CUBE__TILE_ROWS(to) == 1 && \
+             CUBE__SPREAD_UNITS(from) % \
+                     CUBE__DIVIDE_UP(CUBE__EXTENT(from, 2), CUBE__SPREAD_WIDTH(from)) == \
+                 0 \
+         ? CUBE__FOLD_COLUMNS \
+         : CUBE__FOLD_SPILLED)
 
 #define CUBE__REDUCED(tile, full_axis) \
     (cube__along == full_axis ? 1 : CUBE__EXTENT(tile, full_axis))

@@ -8,12 +8,9 @@
 #define CUBE__DEFINE_SCAN_LINES(name) \
     CUBE__DEFINE(void, cube__scan_lines, name, cube__site site, cube__layout layout, int op, \
                  int axis, bool exclusive, cube_##name *all) { \
-        const uint32_t inner = layout.extents[axis == 2 ? 1 : 2]; \
-        const uint32_t lines = cube__rows_of(layout) * layout.extents[2] / layout.extents[axis]; \
-        for (uint32_t line = CUBE__SPREAD ? cube__unit() : 0; line < lines; \
-             line += layout.units) { \
-            cube_##name *at = all + line % inner * cube__spilled_step(layout, axis == 2 ? 1 : 2) + \
-                              line / inner * cube__spilled_step(layout, axis == 0); \
+        for (uint32_t line = CUBE__SPREAD ? cube__unit() : 0; \
+             line < cube__lines_along(layout, axis); line += layout.units) { \
+            cube_##name *at = all + cube__line_start(layout, axis, line); \
             cube_##name total = CUBE__NEUTRAL(name); \
             for (uint32_t i = 0; i < layout.extents[axis]; \
                  i++, at += cube__spilled_step(layout, axis)) { \
