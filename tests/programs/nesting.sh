@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 # Arguments that are types, names, constants or tile variables, and so hold no other macro's code.
 fixed='Type|Element|name|variant|function|index|element|op|axis|offset|group|pending|stages|count|units'
 fixed+='|rows|columns|tile|other|indices|sums|fragment|operand|to|from'
+fixed+='|mask|front|back|even|odd'
 # Macros whose other arguments are such too, or declarations and blocks; or that only quote theirs.
 whole='shared|shared_swizzled|part_view|view|view_mut|tuple_type|tile|tile_type|tile_mma|tile_mma_tf32|vec_len'
 whole+='|for_each|assert|comptime_assert|kernel|tile_kernel|context|deferred|yield|keep|hold|enum|option'
@@ -18,6 +19,8 @@ calls=$(sed -e ':a; /\\$/ { N; s/\\\n//; ba }' include/cube/*.h include/cube/ops
         cube_match) arguments='Z_selector, cube_arm(1, Z_first), cube_arm(2, Z_second), cube_else(Z_last)' ;;
         cube_switch) arguments='Z_value, cube_case(A, a, Z_first), cube_default(Z_last)' ;;
         cube_tile_store) arguments='Z_view, Z_tile, (Z_at)' ;;
+        cube_tile_reduce_with) arguments='(Z_to, Z_from, Z_left, Z_right, Z_value), Z_axis' ;;
+        cube_tile_scan_with) arguments='(Z_tile, Z_left, Z_right, Z_value), Z_axis' ;;
         cube_load_vec | cube_load_raw) arguments='Z_view, Z_at, 4' ;;
         cube_load_vec_or | cube_load_raw_or) arguments='Z_view, Z_at, 4, Z_pad' ;;
         *) arguments=$(sed -E 's/\w+/Z_&/g; s/Z_\w*at\b/(&)/g; s/\.\.\./Z_first, Z_second/' <<<"$parameters") ;;

@@ -15,9 +15,9 @@
 #define cube_tile_extract(to, from, at, pad) CUBE__EXTRACT(to, from, pad, CUBE__OPEN at)
 #define cube_tile_insert(to, from, at) CUBE__INSERT(to, from, CUBE__OPEN at)
 
-/* `first` and then `second` make up the whole along a constant axis. */
-#define cube_tile_split(first, second, from, axis) CUBE__SPLIT_TILE(first, second, from, axis)
-#define cube_tile_join(to, first, second, axis) CUBE__JOIN_TILES(to, first, second, axis)
+/* `front` and then `back` make up the whole along a constant axis. */
+#define cube_tile_split(front, back, from, axis) CUBE__SPLIT_TILE(front, back, from, axis)
+#define cube_tile_join(to, front, back, axis) CUBE__JOIN_TILES(to, front, back, axis)
 
 /* `even` and `odd` are the whole's columns 0, 2, 4... and 1, 3, 5... */
 #define cube_tile_deinterleave(even, odd, from) CUBE__DEINTERLEAVE(even, odd, from)

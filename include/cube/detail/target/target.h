@@ -43,7 +43,7 @@
  * TILE_ACCESS
  *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
  * TILE_ATOMIC
- *   cube__adds_runs, cube__add_run                     one atomic addition for a run of floats
+ *   cube__send_atomic, _adds_runs, _add_run            atomics that give no old value
  * VIEW_SOURCE
  *   CUBE__SOURCE_FIELD, _SET_SOURCE, _FOLLOW_SOURCE    how a view finds its tensor maps
  * POOL

@@ -30,19 +30,17 @@ CUBE__INLINE cube__run cube__run_of_piece(cube__patch patch, cube__piece piece) 
     return run;
 }
 
-/* Writes one element. No unit spins on a tile's atomic, so the GPU's own instruction is enough. */
 #define CUBE__WRITE_CELL(operation, origin, address, value) \
     { \
         const cube__Element cube__written = CUBE__CONVERT(cube__Element, value); \
-        uint64_t cube__word = CUBE__TO_WORD(cube__Element, cube__written); \
         const cube__atomic cube__how = {CUBE__HERE, origin, CUBE_RELAXED, (void *)(address), \
                                         sizeof cube__written}; \
         if ((int)(operation) == CUBE__PLAIN_STORE) { \
             cube__trace(CUBE__HERE, origin, CUBE__WRITE, cube__how.cell, cube__how.bytes, 1); \
             *(cube__Element *)cube__how.cell = cube__written; \
-        } else if (!CUBE__ON_GPU || \
-                   !cube__atomic_native(origin, operation, CUBE__BUILT_IN(cube__Element), \
-                                        cube__how.bytes, cube__how.cell, &cube__word)) { \
+        } else if (!cube__send_atomic(origin, operation, CUBE__BUILT_IN(cube__Element), \
+                                      cube__how.cell, \
+                                      CUBE__TO_WORD(cube__Element, cube__written))) { \
             (void)CUBE__CALL(CUBE__ALL_TYPES, cube__update, cube__Element, cube__how, operation, \
                              cube__written); \
         } \

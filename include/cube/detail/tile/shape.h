@@ -7,6 +7,7 @@
 
 #define CUBE__LIE_ALIKE(to, from) \
     (CUBE__TILE_KIND(to) == CUBE__TILE_KIND(from) && CUBE__TILE_SIZE(to) > 1 && \
+     (CUBE__SPREAD_BLOCKS(to) || CUBE__TILE_KIND(to) == CUBE__PLAIN_TILE) && \
      CUBE__SPREAD_BLOCKS(to) == CUBE__SPREAD_BLOCKS(from))
 #define CUBE__SAME_EXTENT(to, from, axis) (CUBE__EXTENT(to, axis) == CUBE__EXTENT(from, axis))
 #define CUBE__PIECES_ACROSS(tile) \
