@@ -9,17 +9,17 @@
 /* Elements of a view of rank 1. An index outside it is a fault, unless the mask leaves it out. */
 #define cube_tile_gather(tile, view, indices) CUBE__GATHER_TILE(tile, view, indices)
 #define cube_tile_gather_if(tile, view, indices, mask, pad) \
-    CUBE__GATHER_PADDED(tile, view, pad, cube__keep != 0, (cube__where, indices), \
+    CUBE__GATHER_PADDED(tile, view, pad, cube__keep != 0, false, (cube__where, indices), \
                         (cube__keep, mask))
 #define cube_tile_scatter(view, indices, tile) \
-    CUBE__SCATTER(CUBE__PLAIN_STORE, view, tile, true, (cube__where, indices))
+    CUBE__SCATTER(CUBE__PLAIN_STORE, view, tile, true, false, (cube__where, indices))
 #define cube_tile_scatter_if(view, indices, tile, mask) \
-    CUBE__SCATTER(CUBE__PLAIN_STORE, view, tile, cube__keep != 0, (cube__where, indices), \
+    CUBE__SCATTER(CUBE__PLAIN_STORE, view, tile, cube__keep != 0, false, (cube__where, indices), \
                   (cube__keep, mask))
 
 /* An index outside the view gives `pad`. */
 #define cube_tile_gather_or(tile, view, indices, pad) \
-    CUBE__GATHER_PADDED(tile, view, pad, CUBE__INDEX_IS_INSIDE, (cube__where, indices))
+    CUBE__GATHER_PADDED(tile, view, pad, true, true, (cube__where, indices))
 
 /* cube_tile_store, for the elements that the mask selects. */
 #define cube_tile_store_if(view, tile, at, mask) CUBE__STORE_MASKED(view, tile, mask, CUBE__OPEN at)

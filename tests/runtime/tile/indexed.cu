@@ -51,3 +51,25 @@ TEST(each_cube_makes_one_atomic_for_each_element) {
     EXPECT(counts, 9, 9, 9, 9);
     EXPECT(once, 3, 3, 0);
 }
+
+cube_tile_type(Block, i32, 128, 2, 3);
+
+cube_fn void move_along_rows(cube_view_mut(i32, 2) to, cube_view(i32, 2) from, Block *t) {
+    cube_tile_fetch(indices, from, cube_at(0, 0), 2, 3);
+    cube_tile_gather_or(*t, cube_row(from, cube_tile_index(0)), indices, 9);
+    cube_tile_scatter(cube_row(to, cube_tile_index(0)), indices, *t);
+}
+
+cube_tile_kernel(along_rows, cube_in(i32, x, 2), cube_out(i32, y, 2)) {
+    Block t;
+    move_along_rows(y, x, &t);
+}
+
+TEST(each_row_indexes_its_own_view_and_a_stray_scatter_is_a_fault) {
+    const cube_tensor x = cube_reshape(TENSOR(CUBE_I32, 2, 0, 1, 3, 1, 0), cube_shape(2, 3));
+    const cube_tensor y = counting(CUBE_I32, cube_shape(2, 4), 10);
+    OK(cube_launch(client, along_rows, cube_blocks(1), x, y));
+    EXPECT(y, 2, 0, 1, 13, 3, 1, 16, 9);
+    OK(cube_launch(client, along_rows, cube_blocks(1), x, cube_slice(y, 1, 0, 3)));
+    FAILS(CUBE_ERROR_FAULT, cube_wait(client), "index 3");
+}

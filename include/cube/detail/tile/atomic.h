@@ -21,7 +21,7 @@
     } while (0)
 
 #define CUBE__UPDATE_AT_INDICES(operation, view, tile, indices) \
-    CUBE__SCATTER(operation, view, tile, CUBE__INDEX_IS_INSIDE, (cube__where, indices))
+    CUBE__SCATTER(operation, view, tile, true, true, (cube__where, indices))
 
 #define CUBE__UPDATE_AT_ROWS(operation, view, tile, indices, ...) \
     CUBE__WRITE_ROWS(operation, view, tile, CUBE__ROWS_FROM_TILE, indices, __VA_ARGS__)

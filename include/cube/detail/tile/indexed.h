@@ -5,43 +5,48 @@
 #include "../../view.h"
 #include "pieces.h"
 
-/* The view is `cube__indexed`, and an element's index in it `cube__where`. */
-#define CUBE__INDEX_IS_INSIDE ((size_t)cube__where < cube__indexed.shape[0])
+/* An element's index is `cube__where`. The view is evaluated for each element that is `selected`,
+ * so that it may depend on cube_tile_index. With `clips`, an index outside it is no fault. */
+#define CUBE__IS_REACHED(clips) (!(clips) || (size_t)cube__where < cube__indexed.shape[0])
 
 #define CUBE__GATHER_TILE(tile, view, indices) \
     CUBE__WITH_SOURCES(tile, (CUBE__ASSIGN_ELEMENT(*cube__to, cube_load(view, cube__where))), \
                        (cube__where, indices))
 
-#define CUBE__GATHER_PADDED(tile, view, pad, wanted, ...) \
+#define CUBE__GATHER_PADDED(tile, view, pad, selected, clips, ...) \
     do { \
-        const CUBE__LET cube__indexed = (view); \
         typedef CUBE__TILE_LANE(CUBE__AS_TILE(tile)) cube__Lane; \
         CUBE__BIND_PAD(pad) \
-        CUBE__WITH_SOURCES(tile, (CUBE__GATHER_ELEMENT(wanted)), __VA_ARGS__); \
+        CUBE__WITH_SOURCES(tile, (CUBE__GATHER_ELEMENT(view, selected, clips)), __VA_ARGS__); \
     } while (0)
-#define CUBE__GATHER_ELEMENT(wanted) \
-    if (wanted) { \
-        CUBE__ASSIGN_ELEMENT(*cube__to, cube_load(cube__indexed, cube__where)); \
-    } else { \
-        cube__to->cube__lanes[cube__held] = cube__padding; \
+#define CUBE__GATHER_ELEMENT(view, selected, clips) \
+    cube__to->cube__lanes[cube__held] = cube__padding; \
+    if (selected) { \
+        const CUBE__LET cube__indexed = (view); \
+        if (CUBE__IS_REACHED(clips)) { \
+            CUBE__ASSIGN_ELEMENT(*cube__to, cube_load(cube__indexed, cube__where)); \
+        } \
     }
 
-#define CUBE__SCATTER(operation, view, tile, wanted, ...) \
+#define CUBE__SCATTER(operation, view, tile, selected, clips, ...) \
     do { \
-        const CUBE__LET cube__indexed = (view); \
+        cube__tile_barrier(CUBE__HERE); \
+        CUBE__WITH_SOURCES(tile, (CUBE__SCATTER_ELEMENT(operation, view, selected, clips)), \
+                           __VA_ARGS__); \
+        cube__tile_barrier(CUBE__HERE); \
+    } while (0)
+#define CUBE__SCATTER_ELEMENT(operation, view, selected, clips) \
+    if (cube__spot_now.owned && (selected)) { \
+        CUBE__LOCATE(cube__indexed, view, cube__where); \
         typedef CUBE__ELEMENT(cube__indexed) cube__Element; \
         CUBE__REQUIRE(CUBE__BUILT_IN(cube__Element), "a tile holds numbers, not structs"); \
         CUBE__REQUIRE_WRITES(operation, cube__indexed); \
-        cube__tile_barrier(CUBE__HERE); \
-        CUBE__WITH_SOURCES(tile, (CUBE__SCATTER_ELEMENT(operation, wanted)), __VA_ARGS__); \
-        cube__tile_barrier(CUBE__HERE); \
-    } while (0)
-#define CUBE__SCATTER_ELEMENT(operation, wanted) \
-    if (cube__spot_now.owned && (wanted)) { \
-        CUBE__LOCATE(cube__cell, cube__indexed, cube__where); \
-        CUBE__CHECK_PLACE(cube__cell, CUBE_FAULT_STORE); \
         const CUBE__LET cube__one = cube__to->cube__lanes[cube__held]; \
-        CUBE__WRITE_CELL(operation, cube__cell.origin, CUBE__ADDRESS(cube__cell), cube__one) \
+        if (CUBE__IS_REACHED(clips)) { \
+            CUBE__CHECK_PLACE(cube__indexed, CUBE_FAULT_STORE); \
+            CUBE__WRITE_CELL(operation, cube__indexed.origin, CUBE__ADDRESS(cube__indexed), \
+                             cube__one) \
+        } \
     }
 
 #define CUBE__STORE_MASKED(view, tile, mask, ...) \

@@ -14,9 +14,10 @@ enum { CUBE__PLAIN_STORE = -1 };
 
 CUBE__INLINE bool cube__is_one_run(cube__patch patch, cube__piece piece) {
     const size_t bytes = patch.layout.width * patch.size;
-    return CUBE__SPREAD && (patch.layout.width == 1 || patch.strides[2] == 1) && piece.low == 0 &&
-           piece.high == patch.layout.width &&
-           (uintptr_t)piece.address % (bytes < 16 ? bytes : 16) == 0;
+    const bool is_aligned = (uintptr_t)piece.address % (bytes < 16 ? bytes : 16) == 0;
+    const bool is_packed = patch.layout.width == 1 || patch.strides[2] == 1;
+    return is_aligned && is_packed && piece.low == 0 && piece.high == patch.layout.width &&
+           CUBE__SPREAD;
 }
 
 CUBE__INLINE cube__run cube__run_of_piece(cube__patch patch, cube__piece piece) {

@@ -51,7 +51,7 @@
                 count == CUBE__TILE_RANK(*cube__from) && \
                 (CUBE__AXIS_BIT(cube__a) | CUBE__AXIS_BIT(cube__b) | CUBE__AXIS_BIT(cube__c)) == 7 \
         }; \
-        CUBE__REQUIRE(cube__permutes, "cube_tile_permute names each of the tile's axes once"); \
+        CUBE__REQUIRE(cube__permutes, "cube_tile_permute names each axis of the tile once"); \
         CUBE__REQUIRE_EXTENTS(*cube__to, count, CUBE__PERMUTED_EXTENT(0, cube__a), \
                               CUBE__PERMUTED_EXTENT(1, cube__b), \
                               CUBE__PERMUTED_EXTENT(2, cube__c)) \
@@ -137,9 +137,8 @@
 
 #define CUBE__BEGIN_PARTS(axis) \
     CUBE__NAME_AXIS(cube__along, *cube__whole, axis); \
-    CUBE__REQUIRE( \
-        CUBE__PARTS_FIT(0) && CUBE__PARTS_FIT(1) && CUBE__PARTS_FIT(2), \
-        "the parts' extents add up to the whole's on the axis, and equal it on the others")
+    CUBE__REQUIRE(CUBE__PARTS_FIT(0) && CUBE__PARTS_FIT(1) && CUBE__PARTS_FIT(2), \
+                  "two parts add up to the whole on the axis, and match it on the others")
 #define CUBE__PARTS_FIT(axis) \
     (cube__along == axis ? CUBE__EXTENT(*cube__one, axis) + CUBE__EXTENT(*cube__other, axis) == \
                                CUBE__EXTENT(*cube__whole, axis) \

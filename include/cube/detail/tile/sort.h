@@ -209,12 +209,13 @@ CUBE__INLINE void cube__sort_rows(cube__sorter sorter) {
 }
 
 CUBE__INLINE void cube__put_key(cube__sorter sorter, uint32_t row, uint32_t column, uint64_t key) {
-    const cube__item item = {
-        {(uint32_t)(sorter.key_words > 1 ? key >> 32 : key), (uint32_t)key, 0}};
-    if (CUBE__SPREAD)
+    if (CUBE__SPREAD) {
+        const uint32_t high = (uint32_t)(sorter.key_words > 1 ? key >> 32 : key);
+        const cube__item item = {{high, (uint32_t)key, 0}};
         cube__put_item(sorter, row * sorter.padded + column, item, sorter.key_words);
-    else
+    } else {
         sorter.keys[row * sorter.columns + column] = key;
+    }
 }
 
 CUBE__INLINE uint32_t cube__sorted_column(cube__sorter sorter, uint32_t row, uint32_t rank) {
