@@ -2,6 +2,7 @@
 #ifndef CUBE_DETAIL_TILE_OPERAND_H
 #define CUBE_DETAIL_TILE_OPERAND_H
 
+#include "../number/integer.h"
 #include "sources.h"
 
 /* Declares `name` as a pointer to the tile. */
@@ -38,10 +39,9 @@ CUBE__INLINE uint32_t cube__flat_index(cube__layout layout, cube__spot spot, uin
     CUBE__REQUIRE_EXTENTS(tile, CUBE__TILE_RANK(other), CUBE__EXTENT(other, 0), \
                           CUBE__EXTENT(other, 1), CUBE__EXTENT(other, 2))
 
-#define CUBE__INDEX_BITS(lane) (8 * sizeof(lane) - cube_is_signed(lane))
 #define CUBE__REQUIRE_INDICES(tile, count) \
     CUBE__REQUIRE(CUBE__IN_SET(CUBE__TILE_DTYPE(tile), CUBE__INTEGER_SET) && \
-                      (count)-1 <= UINT64_MAX >> (64 - CUBE__INDEX_BITS((tile).cube__lanes[0])), \
+                      (count)-1 <= UINT64_MAX >> (64 - CUBE__VALUE_BITS((tile).cube__lanes[0])), \
                   "a tile of indices has an integer type that holds the largest one")
 
 #endif
