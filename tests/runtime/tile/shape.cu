@@ -112,3 +112,17 @@ TEST(a_fetched_tile_splits) {
                    y));
     EXPECT(y, 3, 4, 5, 6, 7, 8, 1, 2);
 }
+
+cube_tile_kernel(shared_columns, cube_out(i32, wrong), cube_scalar(i32, three), cube_units(64)) {
+    cube_tile(i32, wide, 21, 30);
+    cube_tile(i32, narrow, 40, 16);
+    cube_tile_per_column(i32, all, wide);
+    cube_tile_per_column(i32, first, narrow);
+    SET(all, column + three);
+    cube_tile_extract(first, all, cube_at(0, 0), 0);
+    CHECK(first, column + 3);
+}
+
+TEST(tiles_for_the_columns_of_plain_tiles_move) {
+    PASSES(shared_columns);
+}
