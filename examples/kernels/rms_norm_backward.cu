@@ -2,22 +2,23 @@
  * cube takes a band of columns in many rows, and sums its own share of the weight's gradient. */
 #include <cube/cube.h>
 
-enum { RMS_BAND = 4096, RMS_SHARES = 64, RMS_STRIP = 32 };
+enum { RMS_BAND = 4096, RMS_SHARES = 384, RMS_STRIP = 32 };
 
 cube_tile_kernel(rms_norm_backward, cube_out(bf16, dx, 2), cube_part(f32, share, 1, RMS_BAND),
                  cube_in(bf16, dy, 2), cube_in(bf16, x, 2), cube_in(bf16, weight),
-                 cube_in(f32, scales), cube_units(256), cube_resident(2)) {
+                 cube_in(f32, scales), cube_resident(2)) {
     cube_tile(f32, sums, 1, RMS_BAND);
     cube_tile(f32, weights, 1, RMS_BAND);
     cube_tile(f32, terms, 1, RMS_BAND);
     const usize first = CUBE_POS_X, apart = CUBE_COUNT_X, band = cube_part_begin(share, 1);
     cube_tile_load(weights, weight, cube_at(band), 0);
+    f32 next_scale = cube_load_or(scales, first, 0);
     cube_tile_stream(step, ((u32)(cube_extent(x, 0) - first) + (u32)apart - 1) / (u32)apart,
                      cube_fetch(inputs, x, cube_at(first + apart * step, band), 1, RMS_BAND),
-                     cube_fetch(slopes, dy, cube_at(first + apart * step, band), 1, RMS_BAND),
-                     cube_fetch(scaled, scales, cube_at(first + apart * step), 1)) {
+                     cube_fetch(slopes, dy, cube_at(first + apart * step, band), 1, RMS_BAND)) {
         const usize row = first + apart * step;
-        const f32 scale = cube_tile_at(scaled, 0);
+        const f32 scale = next_scale;
+        next_scale = cube_load_or(scales, row + apart, 0);
         f32 dot = 0;
         for (usize other = 1; other < CUBE_COUNT_Y; other++) { /* a wide row's other bands */
             const usize left = (u32)(CUBE_POS_Y + other) % (u32)CUBE_COUNT_Y * (usize)RMS_BAND;
@@ -38,9 +39,12 @@ cube_tile_kernel(rms_norm_backward, cube_out(bf16, dx, 2), cube_part(f32, share,
 cube_tile_kernel(add_shares, cube_part(f32, total, 1, RMS_STRIP), cube_in(f32, shares, 2),
                  cube_units(512)) {
     cube_tile(f32, sums, RMS_SHARES, RMS_STRIP);
+    cube_tile(f32, terms, RMS_SHARES, RMS_STRIP);
     cube_tile(f32, strip, 1, RMS_STRIP);
-    for (usize row = 0; row < cube_extent(shares, 0); row += RMS_SHARES)
-        cube_tile_zip_load(sums, v, shares, cube_at(row, cube_part_begin(total, 1)), 0, u, v + u);
+    for (usize row = 0; row < cube_extent(shares, 0); row += RMS_SHARES) {
+        cube_tile_load(terms, shares, cube_at(row, cube_part_begin(total, 1)), 0);
+        cube_tile_zip(sums, sum, terms, term, sum + term);
+    }
     cube_tile_reduce(strip, sums, CUBE_SUM, 0);
     cube_tile_store(total, strip);
 }

@@ -174,12 +174,13 @@ CUBE__INLINE void cube__shuffle_pair(cube__site site, cube__route route, uint32_
         cube__follow(cube__path, cube__target, cube__source, cube__spot_now, cube__column); \
     const size_t cube__place = \
         cube__windowed ? CUBE__SPILLED_HERE(cube__target) : CUBE__SPILLED_THERE(cube__source); \
+    uint32_t cube__words[4]; \
     if (cube__there.held) { \
         CUBE__ASSIGN( \
             (to).cube__lanes[cube__held], \
             (cube__Moved)((int)cube__way == CUBE__BY_STAGE \
                               ? CUBE__READ_STAGED(from, cube__there.at[0], cube__there.at[1], \
-                                                  cube__there.at[2], 1, 0) \
+                                                  cube__there.at[2], 1, 0, cube__words) \
                           : cube__in_lanes ? cube__aside[cube__held] \
                                            : CUBE__IN_SCRATCH(CUBE__HERE, CUBE__READ, \
                                                               cube__values + cube__place))) \

@@ -109,12 +109,14 @@ typedef struct cube__view_side {
     int rank;
     bool left;
     size_t depth;
+    uint32_t whole_slices; /* that end inside the view */
     cube__cursor cursor;
 } cube__view_side;
-#define CUBE__VIEW_SIDE(view, left) \
+#define CUBE__VIEW_SIDE(view, factor, left) \
     { \
         CUBE__HERE, view.origin, view.data, &view.source, view##_at, view.shape, view.strides, \
-            CUBE__RANK(view), left, cube__whole_depth, CUBE__ZEROS \
+            CUBE__RANK(view), left, cube__whole_depth, (uint32_t)(factor.end / cube__slice), \
+            CUBE__ZEROS \
     }
 
 CUBE__INLINE bool cube__runs_along_depth(cube__factor factor) {
@@ -141,12 +143,9 @@ CUBE__INLINE void cube__fill_slice(cube__filling *filling, cube__view_side *side
     cube__bulk_fetch bulk = cube__plan_bulk(side->site, "tile", operand.shape, side->origin,
                                             !swapped, side->source, at, shape, rank);
     bulk.possible = bulk.possible && (!is_cut || (size_t)(step + 1) * slice <= side->depth);
-    size_t before[CUBE_MAX_RANK];
-    cube__copy_sizes(before, at, rank);
-    before[along] -= slice;
-    bool at_cursor = !bulk.conceivable && side->cursor.valid &&
-                     cube__move_cursor(&side->cursor, operand.shape, false, before, at, shape,
-                                       strides, rank, filling->units);
+    bool at_cursor = !bulk.conceivable && side->cursor.valid & (step < side->whole_slices);
+    cube__advance_cursor(&side->cursor, 1,
+                         slice * (operand.deep ? 1 : strides[along]) * operand.shape.size);
     if (!at_cursor && cube__has_part(filling, bulk.conceivable) &&
         !cube__try_bulk(filling, &bulk, operand.shape)) {
         const cube__fetch fetch = cube__fetch_of(side->site, "tile", operand.shape, side->origin,
@@ -179,8 +178,8 @@ CUBE__INLINE bool cube__next_slices(cube__stream *stream, cube__view_side *sides
 /* A stream for each way that the two views may lie. */
 #define CUBE__PRODUCT_OF_VIEWS \
     enum { cube__a_layers = 1, cube__b_layers = 1, cube__is_held = 0, cube__depth = cube__slice }; \
-    cube__view_side cube__sides[] = {CUBE__VIEW_SIDE(cube__a_view, true), \
-                                     CUBE__VIEW_SIDE(cube__b_view, false)}; \
+    cube__view_side cube__sides[] = {CUBE__VIEW_SIDE(cube__a_view, cube__a_factor, true), \
+                                     CUBE__VIEW_SIDE(cube__b_view, cube__b_factor, false)}; \
     const uint32_t cube__slices = \
         cube__count_steps(CUBE__HERE, CUBE__DIVIDE_UP(cube__whole_depth, cube__slice)); \
     const int cube__ways = \

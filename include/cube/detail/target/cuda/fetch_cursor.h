@@ -60,6 +60,12 @@ CUBE__INLINE bool cube__set_cursor(cube__cursor *cursor, const cube__fetch *fetc
     return true;
 }
 
+CUBE__INLINE void cube__advance_cursor(cube__cursor *cursor, uint32_t addresses, size_t bytes) {
+#pragma unroll
+    for (uint32_t i = 0; i < addresses && i < CUBE__MOST_CURSOR_ROWS; i++)
+        cursor->rows[i] += bytes;
+}
+
 /* From one step's offsets to the next's. For most fetches the optimiser knows the difference. */
 CUBE__INLINE bool cube__move_cursor(cube__cursor *cursor, cube__staging shape, bool listed,
                                     const size_t *before, const size_t *at, const size_t *extents,
@@ -79,9 +85,7 @@ CUBE__INLINE bool cube__move_cursor(cube__cursor *cursor, cube__staging shape, b
                    (!(listed && inner == 1) & (before[axis] < starts) & (at[axis] < starts));
         bytes += (at[axis] - before[axis]) * (inner == 0 ? 1 : strides[axis]) * shape.size;
     }
-#pragma unroll
-    for (uint32_t i = 0; i < shares.addresses() && i < CUBE__MOST_CURSOR_ROWS; i++)
-        cursor->rows[i] += bytes;
+    cube__advance_cursor(cursor, shares.addresses(), bytes);
     return follows & (bytes % 16 == 0);
 }
 

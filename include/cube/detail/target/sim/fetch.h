@@ -12,7 +12,7 @@ typedef struct cube__cursor {
     uint32_t valid;
 } cube__cursor;
 #define cube__set_cursor(cursor, fetch, units) ((void)(cursor), false)
-#define cube__move_cursor(...) false
+#define cube__advance_cursor(...) (void)0
 #define cube__copy_at_cursor(...) (void)0
 #define CUBE__FOLLOW_FETCH(...) false
 
