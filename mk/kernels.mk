@@ -2,28 +2,23 @@
 
 KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
 
-# nvcc compiles a file once for each architecture of PTX, and by default there are two. Hopper's
-# kernels need only its own. These files use nothing newer than Ampere, and their code for Hopper is
-# as fast from Ampere's PTX.
-AMPERE_KERNELS := attention/decode attention/decode_cpu copy/tiles matmul/gemv matmul/gemv_cpu matmul/join \
-    norm/cpu reduce/tile_per_cube reduce/tiles scan/chained
-ifeq ($(origin KERNEL_ARCH) $(CUDA_ARCH)$(GPU_PRESENT),undefined sm_90a)
+# Code for the GPU that is present, else for Hopper, and PTX that the driver builds for any other from
+# sm_75 on. Each target is one more pass of nvcc. So Ampere's PTX is only for the files that use its
+# tensor cores or cp.async, and the kernels that need Hopper have no PTX.
+ptx_for = -gencode=arch=compute_$(1)$(COMMA)code=compute_$(1)
+ifeq ($(origin KERNEL_ARCH),undefined)
+KERNEL_ARCH = $(ARCH_FLAGS) $(call ptx_for,75)
+$(patsubst %,$(BUILD)/lib/libcube-kernels.objects/%.cu.o,attention/tiles matmul/tiles norm/staged): \
+    KERNEL_ARCH += $(call ptx_for,80)
 $(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: KERNEL_ARCH = $(ARCH_FLAGS)
-$(AMPERE_KERNELS:%=$(BUILD)/lib/libcube-kernels.objects/%.cu.o): \
-    KERNEL_ARCH = $(addprefix -gencode=arch=compute_80$(COMMA)code=,sm_90 compute_80)
 endif
-
-# For the GPU that is present; else for Hopper, with PTX that the driver builds for any other from Ampere on.
-KERNEL_ARCH ?= $(ARCH_FLAGS) $(if $(GPU_PRESENT),,-gencode=arch=compute_80$(COMMA)code=compute_80)
 
 ifneq ($(NVCC),)
 # gcc preprocesses twice as fast if it forgets which macro each token came from. But the headers'
 # macros then draw warnings, so those are left to a build with WERROR.
 UNTRACKED := $(if $(WERROR),,$(shell $(NVCC) --dryrun -E none.cu 2>&1 | grep -q ' gcc ' && \
     echo -w -Xcompiler -ftrack-macro-expansion=0))
-# See kernels/norm/tiles.h.
-MOST_RESIDENT = $(if $(filter-out -gencode %sm_90a %sm_90 %code=compute_80,$(KERNEL_ARCH)),,-DCUBE_LIBRARY_MOST_RESIDENT=32)
-COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) $(UNTRACKED) $(MOST_RESIDENT) \
+COMPILE_LIBRARY_KERNEL = $(NVCC) $(NVCC_FLAGS) $(KERNEL_ARCH) $(UNTRACKED) \
     -Xcompiler -fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics
 else
 COMPILE_LIBRARY_KERNEL = $(CC) $(CFLAGS) $(AS_C) -fPIC -fvisibility=hidden

@@ -39,7 +39,7 @@ CUBE__REQUIRE(sizeof(cube_grid) == 64, "cube_grid has one size in C and C++");
 
 /* cube_launch(client, name, grid, arguments...) checks the arguments, picks the instance that fits
  * the tensors' dtypes, and queues it. cube_launch_ref takes the kernel as a value. */
-#define cube_launch(client, name, ...) cube_launch_ref(client, cube_kernel_ref(name), __VA_ARGS__)
+#define cube_launch(client, name, ...) cube_launch_ref(client, CUBE__NEAREST(name), __VA_ARGS__)
 #define cube_launch_ref(client, kernel, ...) \
     CUBE__LAUNCH(client, kernel, CUBE__FIRST(__VA_ARGS__), CUBE__REST(__VA_ARGS__))
 
@@ -69,6 +69,13 @@ CUBE__API cube_status cube_launch_boxed(cube_client *client, const cube_kernel *
  * place of the kernel's. NULL ends that. It returns the name before, so that calls nest. The string
  * must last while it is the thread's name, and no longer: a profile keeps a copy. */
 CUBE__API const char *cube_name_launches(const char *name);
+
+/* A shared library's own kernel comes before one of that name that was loaded earlier. */
+#define CUBE__NEAREST(name) cube__nearest(&CUBE__CAT(cube__own_, name), cube_kernel_ref(name))
+static inline const cube_kernel *cube__nearest(const cube_kernel *const *own,
+                                               const cube_kernel *global) {
+    return own ? *own : global;
+}
 
 /* The array ends with a spare element, since C has no empty arrays. */
 #define CUBE__LAUNCH(client, kernel, grid, ...) \

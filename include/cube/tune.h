@@ -85,7 +85,7 @@ CUBE__REQUIRE(sizeof(cube_tune_result) == 768, "cube_tune_result has one size in
  * may be NULL. A cube_part takes a plain tensor here, which is cut to each row's own shape. On
  * failure *best is zeroed. cube_tune_ref takes the kernel as a value. */
 #define cube_tune(client, best, options, name, ...) \
-    cube_tune_ref(client, best, options, cube_kernel_ref(name), __VA_ARGS__)
+    cube_tune_ref(client, best, options, CUBE__NEAREST(name), __VA_ARGS__)
 #define cube_tune_ref(client, best, options, kernel, ...) \
     CUBE__TUNE(client, best, options, kernel, CUBE__FIRST(__VA_ARGS__), CUBE__REST(__VA_ARGS__))
 

@@ -11,7 +11,7 @@ cube_tile_kernel(cube_library_norm_tiles, cube_out(T, out, 4), cube_in(T, x, 4),
                  cube_out(f32, mean, 4), cube_out(f32, rstd, 4), cube_in(T, weight, 1),
                  cube_in(T, bias, 1), cube_scalar(u32, kind), cube_scalar(f32, eps),
                  cube_scalar(f32, share), cube_units(cube_const(UNITS)),
-                 cube_resident(RESIDENT_HERE(cube_const(RESIDENT))), cube_needs(CUBE_FEATURE_GPU)) {
+                 cube_resident(cube_const(RESIDENT)), cube_needs(CUBE_FEATURE_GPU)) {
     enum { ROWS = cube_const(ROWS), COLUMNS = cube_const(COLUMNS) };
     const usize first = CUBE_POS_X * ROWS;
     const u32 columns = (u32)cube_extent(x, 3);

@@ -17,12 +17,4 @@
 // clang-format on
 #define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
 
-/* Some GPUs hold only 16 cubes on a multiprocessor, and ptxas warns of a bound past that. A build
- * for Hopper says that it has more. */
-#ifndef CUBE_LIBRARY_MOST_RESIDENT
-#define CUBE_LIBRARY_MOST_RESIDENT 16
-#endif
-#define RESIDENT_HERE(cubes) \
-    ((cubes) < CUBE_LIBRARY_MOST_RESIDENT ? (cubes) : CUBE_LIBRARY_MOST_RESIDENT)
-
 #endif

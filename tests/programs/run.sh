@@ -145,6 +145,10 @@ check 'a bad CUBE_SIMD' refuses 1 CUBE_SIMD env CUBE_SIMD=mmx "$cube" info cpu
 source "$checkout/tests/programs/modules.sh"
 # shellcheck source=tests/programs/plugins.sh
 source "$checkout/tests/programs/plugins.sh"
+# shellcheck source=tests/programs/linking.sh
+source "$checkout/tests/programs/linking.sh"
+# shellcheck source=tests/programs/diagnostics.sh
+source "$checkout/tests/programs/diagnostics.sh"
 # shellcheck source=tests/programs/packaging.sh
 source "$checkout/tests/programs/packaging.sh"
 # shellcheck source=tests/programs/gpt2.sh

@@ -202,6 +202,22 @@ TEST(a_kernel_is_launched_whichever_runtime_finds_it) {
         OK(cube_launch_ref(client, &kernels[i], ONE_CUBE(1), y));
         ck_assert_int_eq(function.launches, i + 1);
     }
-    FAILS(CUBE_ERROR_UNSUPPORTED, cube_launch_ref(client, &kernels[2], ONE_CUBE(1), y),
-          "not built");
+    FAILS(CUBE_ERROR_UNSUPPORTED, cube_launch_ref(client, &kernels[2], ONE_CUBE(1), y), "not built",
+          "give nvcc -arch=sm_80");
+}
+
+static int find_newer_ptx(void **handle) {
+    (void)handle;
+    return cudaErrorUnsupportedPtxVersion;
+}
+
+TEST(a_library_that_cannot_run_names_its_own_cure) {
+    const cube_tensor y = zeros(CUBE_U8, cube_shape(1));
+    cube_kernel kernel = *cube_kernel_ref(idle);
+    kernel.name = "cube_library_idle";
+    for (int has_ptx = 0; has_ptx < 2; has_ptx++) {
+        kernel.find_gpu_code = has_ptx ? find_newer_ptx : find_nothing;
+        FAILS(CUBE_ERROR_UNSUPPORTED, cube_launch_ref(client, &kernel, ONE_CUBE(1), y),
+              "make KERNEL_ARCH=-arch=sm_80");
+    }
 }

@@ -37,6 +37,7 @@ typedef struct cube__place {
     uint32_t waited;     /* once a unit waits, the later ones run on fibers of their own */
     uint32_t polls;      /* counts atomics since the unit last let others run */
     uint32_t in_element; /* see tile/leader.h */
+    uint32_t is_set;     /* see target/cpu/unit.h; it lies in what was padding */
 } cube__place;
 
 /* A client's fault record on the GPU. `report` is host memory that the device can write. */
@@ -119,6 +120,15 @@ CUBE__API __attribute__((cold)) bool cube__running_kernel(void);
                                    const char *name, const void *key, size_t *bytes)
 CUBE__DECLARE_RUNTIME(cube__cpu_);
 CUBE__DECLARE_RUNTIME(cube__sim_);
+
+/* On the CPU `runtime` points to a pointer to one of these, which a kernel sets. It gets or puts
+ * the place of the kernel's file. So libcube can serve a helper in another file, whose `runtime` is
+ * null, and give it the field of the running unit's place at an offset. Outside a kernel that is 0.
+ */
+typedef void cube__place_keeper(cube__place *place, bool puts);
+CUBE__API __attribute__((cold, pure)) uint64_t cube__cpu_position(size_t offset, size_t bytes);
+
+CUBE__API extern __thread cube__place cube__sim_place;
 
 /* In the simulator `runtime` points to the unit's place. An access says whether other units ran. */
 CUBE__API bool cube__sim_access(void *runtime, const cube__access *access);

@@ -86,8 +86,10 @@ struct cube_kernel {
     cube__extension extension; /* version 1 ends before it, so read it by cube__extension_of */
 };
 
+/* The second name is null unless this program or shared library defines the kernel itself. */
 #define CUBE__DECLARE_KERNEL(name) \
-    CUBE__EXTERN const struct cube_kernel *const CUBE__CAT(cube_kernel_, name)
+    CUBE__EXTERN const struct cube_kernel *const CUBE__CAT(cube_kernel_, name), \
+        *const CUBE__CAT(cube__own_, name) __attribute__((weak, visibility("hidden")))
 
 /* The kernel's extension, with zeros for the fields that it is too old to have. */
 static inline cube__extension cube__extension_of(const struct cube_kernel *kernel) {

@@ -6,9 +6,14 @@
 #define CUBE__LET __auto_type
 #define CUBE__TYPE(...) __typeof__(((void)0, (__VA_ARGS__)))
 #define CUBE__SAME(A, B) __builtin_types_compatible_p(A, B)
-#define CUBE__SOME(Type) (*(__typeof__(Type) *)0)
 #define CUBE__PICK_TYPE(condition, A, B) \
     __typeof__(*__builtin_choose_expr(condition, (A *)0, (B *)0))
+
+/* A value of the type, which is never evaluated. clang 23 would still warn of one at address 0. */
+#define CUBE__SOME(Type) (*(__typeof__(Type) *)4096)
+
+/* C's abs truncates a float, and nvcc's does not. */
+#pragma GCC diagnostic warning "-Wabsolute-value"
 
 #define CUBE__CHOOSE __builtin_choose_expr
 #define CUBE__IS_POINTER(Type) (__builtin_classify_type(CUBE__SOME(Type)) == 5)

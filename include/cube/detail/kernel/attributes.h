@@ -6,7 +6,8 @@
 
 /* The body's first parameter hides this declaration, and carries the kernel's attributes in its
  * type, where macros in the body can read them as constants. */
-extern char (*cube__attributes)[1][1][1];
+extern short (*cube__attributes)[1][1][1];
+#define CUBE__IN_BODY (sizeof ****cube__attributes == sizeof(char))
 #define CUBE__ATTRIBUTES(id) \
     char(*cube__attributes)[1 + (size_t)CUBE__CAT(id, _flags)][1 + CUBE__CAT(id, _units)] \
                            [1 + CUBE__CAT(id, _lanes)]

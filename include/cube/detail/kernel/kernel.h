@@ -115,6 +115,7 @@
 
 #define CUBE__PUBLISH(name, id) \
     CUBE__EXTERN_DEFINITION const struct cube_kernel *const cube_kernel_##name = &id##_instance; \
+    CUBE__EXTERN_DEFINITION const struct cube_kernel *const cube__own_##name = &id##_instance; \
     CUBE__ANNOUNCE(id)
 
 /* What cube_skip expands to: a link in the chain of instances, with no code. */

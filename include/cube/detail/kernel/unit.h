@@ -5,6 +5,7 @@
 #include "../../feature.h"
 #include "../abi/async.h"
 #include "../number/combine.h"
+#include "attributes.h"
 
 /* What a view knows about where it came from. It is constant after inlining, and folds away. */
 typedef struct cube__origin {

@@ -154,4 +154,14 @@ template <class To, class From> CUBE__INLINE To cube__convert(From x) {
         variable = CUBE__CONVERT(cube__Assigned, cube__assigned); \
     }
 
+/* Whether every value of From is a To, which is an integer, f32 or f64. */
+#define CUBE__IS_EXACT(To, From) \
+    (cube_is_float(From) ? cube_is_float(To) && sizeof(From) <= sizeof(To) \
+                         : CUBE__DIGITS(From) <= CUBE__DIGITS(To) && \
+                               (!cube_is_signed(From) || !CUBE__IN_GROUP(To, CUBE__UNSIGNED)))
+#define CUBE__DIGITS(Type) \
+    (cube_is_integer(Type) ? 8 * sizeof(Type) - cube_is_signed(Type) \
+     : cube_is_float(Type) ? (sizeof(Type) == 8 ? 53 : 24) \
+                           : 1)
+
 #endif

@@ -53,7 +53,7 @@ CUBE__INLINE uint64_t cube__swap_word(cube__atomic atomic, uint64_t expected, ui
     return old;
 }
 
-/* A spin-wait reads with an exchange, an `or`, or an operand that changes nothing. */
+/* A spin-wait most often reads with an exchange, an `or`, or an operand that changes nothing. */
 CUBE__INLINE bool cube__may_spin(int operation, uint64_t operand, uint64_t identity) {
     return operation == CUBE__EXCHANGE || operation == CUBE__OR || operand == identity ||
            (operation == CUBE__MAX && operand == 0);
@@ -86,7 +86,7 @@ CUBE__INLINE bool cube__may_spin(int operation, uint64_t operand, uint64_t ident
         const uint64_t neutral = \
             CUBE__CALL_FOR(cube__to_word, name, CUBE__CONVERT(cube_##name, identity)); \
         cube__after_atomic(atomic, cube__may_spin(operation, given, neutral)); \
-        return word; \
+        return cube__poll_if_used(word); \
     }
 CUBE__FOR_TYPES(CUBE__DEFINE_UPDATE, CUBE__ALL_NAMES)
 

@@ -6,7 +6,8 @@
  *   CUBE__SPREAD                           whether a tile is spread over units
  *   CUBE__INLINING                         the attributes of an inlined function
  *   CUBE__LATE_ERROR                       declares a function whose call stops the build
- *   CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
+ *   CUBE__LATE_WARNING                     defines one that does nothing, whose call draws a
+ * warning CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
  *   CUBE__LANE_LOOP, _KEEP_LOOP, _UNROLL, _UNROLL_BY   hints before a loop
  *   CUBE__COPY, CUBE__DISPLACE             memcpy; an address that may leave its object
  *   CUBE__LANE_STORAGE, CUBE__EVERY_LANE   the inside of a vector in C++
@@ -21,7 +22,7 @@
  *   cube__unit_at, _cube_at, _units_on, _cubes_on      positions and sizes on an axis
  *   cube__unit, _units, _cube, _absolute               flat positions
  *   cube__in_kernel, _fail, _fail_bounds; CUBE__PRINT, CUBE__TRAP
- *   cube__barrier, _fence, _full_fence, _poll             waiting and ordering
+ *   cube__barrier, _fence, _full_fence, _poll, _poll_if_used   waiting and ordering
  *   cube__collect, _shuffle, _ballot                   values from other units
  *   cube__atomic_read, _write, _swap_if, _native       atomics on words
  *   cube__atomic_load                                  a read that the simulator is shown

@@ -114,9 +114,14 @@ CUBE__INLINE cube__piece cube__piece_of(cube__patch patch, cube__spot spot) {
     } while (0)
 
 /* A batch is enough loads to have in flight, in few registers. */
+CUBE__LATE_WARNING(cube__zip_load_converts,
+                   "cube_tile_zip_load converts to the tile's type, which cannot hold all of the "
+                   "view's values; use cube_tile_load and cube_tile_zip");
 #define CUBE__ZIP_LOAD(tile, view, pad, loaded, statement, ...) \
     do { \
         CUBE__BEGIN_PATCH(tile, view, __VA_ARGS__); \
+        if (!CUBE__IS_EXACT(cube__Lane, cube__Element)) \
+            cube__zip_load_converts(); \
         CUBE__BIND_PAD(pad) \
         CUBE__BEGIN_ELEMENTS(tile); \
         enum { cube__batch = CUBE__SPREAD && CUBE__TILE_STEPS(tile) > 1 ? 2 : 1 }; \

@@ -162,7 +162,8 @@ DEFINE_LEVEL(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,f
 void cube__cpu_multiply(void *runtime, const cube__multiplication *work) {
 #ifdef __x86_64__
     static void (*const levels[])(const cube__multiplication *) = {portable, avx2, avx512};
-    levels[cube__worker_simd(runtime)](work);
+    (void)runtime;
+    levels[cube__worker_simd()](work);
 #else
     (void)runtime;
     portable(work);

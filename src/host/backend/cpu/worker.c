@@ -16,6 +16,7 @@ enum { SPARE_BYTES = 36 << 10, DEEP_STACK = (8 << 20) + SPARE_BYTES, SHALLOW_STA
 enum { MOST_PLANES = MAX_UNITS / 32 };
 
 struct worker {
+    cube__place_keeper *keeper; /* first, since kernels set it; older ones leave it null */
     _Alignas(SHARED_ALIGNMENT) char arena[ARENA_BYTES];
     shared_layout shared;
     job *job;
@@ -43,11 +44,13 @@ struct worker {
     bool cramped;      /* the host has refused deep ones, as under `ulimit -v` */
 };
 
+static _Thread_local worker *running_worker;
+
 worker *cube__worker_create(void) {
     void *memory;
     if (posix_memalign(&memory, _Alignof(worker), sizeof(worker)) != 0)
         return NULL;
-    memset((char *)memory + ARENA_BYTES, 0, sizeof(worker) - ARENA_BYTES);
+    memset((char *)memory + offsetof(worker, shared), 0, sizeof(worker) - offsetof(worker, shared));
     return memory;
 }
 
@@ -79,9 +82,32 @@ static _Noreturn void abandon(worker *self, uint32_t unit) {
     __builtin_unreachable();
 }
 
+/* For a helper that is in another file than its kernel, and so has no place of its own. */
+static cube__place running_place(void) {
+    cube__place place = {.runtime = running_worker};
+    if (running_worker && running_worker->keeper)
+        running_worker->keeper(&place, false);
+    return place;
+}
+
+/* Other units have run meanwhile, in the kernel's file too. */
+static void resume_at(cube__place place) {
+    const worker *self = place.runtime;
+    place.waited = 1;
+    if (self->keeper)
+        self->keeper(&place, true);
+}
+
+uint64_t cube__cpu_position(size_t offset, size_t bytes) {
+    const cube__place place = running_place();
+    const void *field = (const char *)&place + offset;
+    return bytes == sizeof(uint64_t) ? *(const uint64_t *)field : *(const uint32_t *)field;
+}
+
 void cube__cpu_fail(void *runtime, uint32_t unit, cube_fault_kind kind, cube__site site,
                     const char *name, uint32_t axis, uint64_t index, uint64_t extent) {
-    worker *self = runtime;
+    worker *self = runtime ? runtime : running_worker;
+    unit = runtime ? unit : running_place().unit;
     cube_fault *fault = self->job->fault;
     if (!atomic_exchange(&self->job->stopped, true) && fault->kind == CUBE_FAULT_NONE) {
         *fault = (cube_fault){.kind = kind, .axis = axis, .index = index, .extent = extent};
@@ -93,7 +119,7 @@ void cube__cpu_fail(void *runtime, uint32_t unit, cube_fault_kind kind, cube__si
 
 void *cube__cpu_shared(void *runtime, uint32_t unit, cube__site site, const char *name,
                        const void *key, size_t *bytes) {
-    worker *self = runtime;
+    worker *self = runtime ? runtime : running_worker;
     cube_fault fault;
     const size_t offset = cube__place_shared(&self->shared, key, bytes, &fault);
     if (offset == SIZE_MAX)
@@ -194,8 +220,7 @@ static void split_into_fibers(worker *self, uint32_t unit, bool wants_deep) {
     memcpy(self->ready, self->alive, sizeof self->ready);
 }
 
-uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeting) {
-    worker *self = runtime;
+static uint64_t meet(worker *self, uint32_t unit, const cube__meeting *meeting) {
     if (!self->split)
         split_into_fibers(self, unit, false);
     self->meetings[unit] = *meeting;
@@ -211,9 +236,16 @@ uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeti
     return self->meetings[unit].bits;
 }
 
-void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {
-    worker *self = runtime;
-    (void)site;
+uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeting) {
+    if (runtime)
+        return meet(runtime, unit, meeting);
+    const cube__place place = running_place();
+    const uint64_t bits = meet(place.runtime, place.unit, meeting);
+    resume_at(place);
+    return bits;
+}
+
+static void give_way(worker *self, uint32_t unit) {
     if (atomic_load_explicit(&self->job->stopped, memory_order_relaxed))
         abandon(self, unit);
     if (!self->split)
@@ -222,6 +254,17 @@ void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {
     if (next_in(self, self->ready, unit) <= unit)
         sched_yield();
     take_turns(self, unit);
+}
+
+void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {
+    (void)site;
+    if (runtime) {
+        give_way(runtime, unit);
+        return;
+    }
+    const cube__place place = running_place();
+    give_way(place.runtime, place.unit);
+    resume_at(place);
 }
 
 static void run_chunk(worker *self, uint64_t first, uint64_t end) {
@@ -269,9 +312,15 @@ void cube__worker_run(worker *self, job *shared) {
     self->unit_count = shared->plan->units[0] * shared->plan->units[1] * shared->plan->units[2];
     cube__reset_shared(&self->shared, shared->plan->shared_bytes);
     cube__on_division(fail_division, self);
+    self->keeper = NULL;
+    running_worker = self;
     cube__fiber_switch(&self->thread, &self->loop);
+    running_worker = NULL;
+    /* A kernel that was abandoned has left its place set. */
+    if (self->keeper)
+        self->keeper(&(cube__place){0}, true);
 }
 
-int cube__worker_simd(const worker *self) {
-    return self->job->simd;
+int cube__worker_simd(void) {
+    return running_worker->job->simd;
 }

@@ -29,7 +29,7 @@ void cube__worker_destroy(worker *self);
 /* Runs cubes until none is left or the job has stopped. */
 void cube__worker_run(worker *self, job *shared);
 
-/* The job's level of SIMD. */
-int cube__worker_simd(const worker *self);
+/* The level of SIMD of the job that this thread is running. */
+int cube__worker_simd(void);
 
 #endif

@@ -24,7 +24,12 @@ static CUresult find_function(const cube_kernel *kernel, CUfunction *function) {
 }
 
 static cube_status refuse_device(const cube_client *client, const cube_kernel *kernel) {
+    static const char library[] = "cube_library_";
     const bool hopper = kernel->needs & CUBE_FEATURE_SM90A;
+    if (strncmp(kernel->name, library, sizeof library - 1) == 0)
+        return FAIL(CUBE_ERROR_UNSUPPORTED,
+                    "it was not built for %s (%s); build cube again with make KERNEL_ARCH=-arch=%s",
+                    client->info.device, client->info.name, client->info.isa);
     return FAIL(CUBE_ERROR_UNSUPPORTED, "it was not built for %s (%s); give nvcc %s%s",
                 client->info.device, client->info.name,
                 hopper ? "-gencode arch=compute_90a,code=" : "-arch=",
@@ -40,8 +45,9 @@ static cube_status load(cube_client *client, const cube_kernel *kernel, loaded_k
     CUfunction function = NULL;
     int max_units, static_shared, ptx_version;
     const CUresult error = find_function(kernel, &function);
-    if (error == CUDA_ERROR_NO_BINARY_FOR_GPU || error == CUDA_ERROR_NOT_FOUND ||
-        error == (CUresult)cudaErrorInvalidDeviceFunction)
+    /* A driver that is older than the toolkit cannot read its PTX, but runs its machine code. */
+    if (error == CUDA_ERROR_NO_BINARY_FOR_GPU || error == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+        error == CUDA_ERROR_NOT_FOUND || error == (CUresult)cudaErrorInvalidDeviceFunction)
         return refuse_device(client, kernel);
     TRY(cube__driver_status(error, "loading it"));
     TRY(DRIVER(cuFuncGetAttribute, &max_units, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));

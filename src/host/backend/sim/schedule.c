@@ -10,6 +10,8 @@ enum { STACK_BYTES = 1 << 20, SEEDED_RESIDENT = 4, SEEDED_SWITCH_ODDS = 4, PATIE
 /* Deadlock: with nothing new, this many turns for each cube, and this many waits in all. */
 enum { DEADLOCK_TURNS = 1 << 10, DEADLOCK_STEPS = 1 << 22 };
 
+_Thread_local cube__place cube__sim_place;
+
 /* SplitMix64. */
 uint32_t cube__sim_random_below(simulator *sim, uint32_t limit) {
     if (!sim->seed)

@@ -2,6 +2,18 @@
 #ifndef CUBE_DETAIL_TARGET_CPU_ENTRY_H
 #define CUBE_DETAIL_TARGET_CPU_ENTRY_H
 
+CUBE__UNUSED static inline void cube__keep_place(cube__place *place, bool puts) {
+    if (puts)
+        cube__here = *place;
+    else
+        *place = cube__here;
+}
+
+CUBE__INLINE void cube__leave_place(void) {
+    cube__here.runtime = NULL;
+    cube__here.is_set = 0;
+}
+
 CUBE__INLINE void cube__next_unit(void) {
     cube__here.unit++;
     cube__here.absolute++;
@@ -22,6 +34,13 @@ CUBE__INLINE void cube__next_unit(void) {
 #define CUBE__ASSUME(condition) (void)0
 #endif
 
+/* Each turn of a loop says again that the place is set, in the form that leaves it vectorised. */
+#ifdef __clang__
+#define CUBE__RESTATE_PLACE() __builtin_assume(cube__here.is_set == 1)
+#else
+#define CUBE__RESTATE_PLACE() (cube__here.is_set = 1)
+#endif
+
 #define CUBE__COVERED_LOOP(id, covers) \
     const size_t cube__begin = cube__first->absolute; \
     const size_t cube__end = cube__begin + cube__first->units[0]; \
@@ -31,10 +50,12 @@ CUBE__INLINE void cube__next_unit(void) {
             CUBE__RESTATE(covers); \
             cube__here.absolute = cube__at; \
             cube__here.unit = cube__here.unit_xyz[0] = (uint32_t)(cube__at - cube__begin); \
+            CUBE__RESTATE_PLACE(); \
             id##_run(cube__block); \
             if (cube__here.waited) \
                 break; \
         } \
+        cube__leave_place(); \
         return; \
     }
 #define CUBE__RESTATE(covers) \
@@ -47,15 +68,19 @@ CUBE__INLINE void cube__next_unit(void) {
                                         const cube__place *cube__first) { \
         if (!id##_built) \
             return; \
+        *(cube__place_keeper **)cube__first->runtime = cube__keep_place; \
         const id##_arguments cube__copy = *(const id##_arguments *)cube__packed; \
         const id##_arguments *const cube__block = &cube__copy; \
         cube__here = *cube__first; \
         cube__here.waited = 0; \
+        cube__here.is_set = 1; \
         first_try; \
         do { \
+            CUBE__RESTATE_PLACE(); \
             id##_run(cube__block); \
             cube__next_unit(); \
         } while (cube__here.unit < cube__here.unit_end && !cube__here.waited); \
+        cube__leave_place(); \
     }
 
 #if defined __OPTIMIZE__ && !defined __clang__

@@ -7,6 +7,24 @@
 #define CUBE__LATE_ERROR(name, message) \
     CUBE__EXTERN CUBE__ANYWHERE void name(void) __attribute__((error("cube: " message)))
 
+#define CUBE__WARNS(name, message) \
+    __attribute__((noinline, warning("cube: " message))) static CUBE__UNUSED CUBE__ANYWHERE void \
+    name(void) { \
+        __asm__ volatile(""); \
+    }
+
+/* gcc keeps quiet in a system header's macro, but not in a function that is inlined there. */
+#ifdef __clang__
+#define CUBE__LATE_WARNING(name, message) CUBE__WARNS(name, message) CUBE__SEMICOLON
+#else
+#define CUBE__LATE_WARNING(name, message) \
+    CUBE__WARNS(name##_here, message) \
+    CUBE__ANYWHERE CUBE__HOST_INLINE void name(void) { \
+        name##_here(); \
+    } \
+    CUBE__SEMICOLON
+#endif
+
 /* The best SIMD code comes from a loop over lanes as it stands. */
 #define CUBE__LANE_LOOP
 #define CUBE__KEEP_LOOP

@@ -22,9 +22,16 @@ CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
     (void)first, (void)bytes;
 }
 
+CUBE__INLINE void *cube__find_shared(cube__site site, const char *name, const void *key,
+                                     size_t *bytes) {
+    CUBE__KEEPING_SET(void *const memory = CUBE__RUNTIME(shared)(
+                          cube__here.runtime, cube__here.unit, site, name, key, bytes));
+    return memory;
+}
+
 CUBE__INLINE void *cube__static_shared(cube__site site, const char *name, const void *key,
                                        size_t bytes) {
-    return CUBE__RUNTIME(shared)(cube__here.runtime, cube__here.unit, site, name, key, &bytes);
+    return cube__find_shared(site, name, key, &bytes);
 }
 
 /* The address of a static variable names the declaration, for all units alike. */
@@ -33,7 +40,7 @@ CUBE__INLINE void *cube__static_shared(cube__site site, const char *name, const 
     void *const pointer = cube__static_shared(CUBE__HERE, name, &CUBE__CAT(pointer, _key), bytes)
 
 CUBE__INLINE void *cube__dynamic_shared(cube__site site, const char *name, size_t *bytes) {
-    return CUBE__RUNTIME(shared)(cube__here.runtime, cube__here.unit, site, name, NULL, bytes);
+    return cube__find_shared(site, name, NULL, bytes);
 }
 
 #define cube__aligned_dynamic_shared cube__dynamic_shared

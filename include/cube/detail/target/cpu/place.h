@@ -1,41 +1,39 @@
 /* Positions, faults and collectives for a unit on the host, as calls into libcube. The CPU backend
- * and the simulator both use them, each after its own unit.h has named the runtime. */
+ * and the simulator both use them, each after its own unit.h has named the runtime and the place.
+ */
 #ifndef CUBE_DETAIL_TARGET_CPU_PLACE_H
 #define CUBE_DETAIL_TARGET_CPU_PLACE_H
 
-/* Static, and its address is never taken, so the compiler knows that no store can change it. */
-static __thread cube__place cube__here CUBE__UNUSED;
-
 CUBE__INLINE uint32_t cube__unit_at(int axis) {
-    return cube__here.unit_xyz[axis];
+    return CUBE__POSITION_ON(unit_xyz, axis);
 }
 
 CUBE__INLINE uint32_t cube__units_on(int axis) {
-    return cube__here.units[axis];
+    return CUBE__POSITION_ON(units, axis);
 }
 
 CUBE__INLINE size_t cube__cube_at(int axis) {
-    return cube__here.cube_xyz[axis];
+    return CUBE__POSITION_ON(cube_xyz, axis);
 }
 
 CUBE__INLINE size_t cube__cubes_on(int axis) {
-    return cube__here.cubes[axis];
+    return CUBE__POSITION_ON(cubes, axis);
 }
 
 CUBE__INLINE uint32_t cube__units(void) {
-    return cube__here.units[0] * cube__here.units[1] * cube__here.units[2];
+    return cube__units_on(0) * cube__units_on(1) * cube__units_on(2);
 }
 
 CUBE__INLINE uint32_t cube__unit(void) {
-    return cube__here.unit;
+    return CUBE__POSITION(unit);
 }
 
 CUBE__INLINE size_t cube__cube(void) {
-    return cube__here.cube;
+    return CUBE__POSITION(cube);
 }
 
 CUBE__INLINE size_t cube__absolute(void) {
-    return cube__here.absolute;
+    return CUBE__POSITION(absolute);
 }
 
 /* For the operations that host code may use too. */
@@ -63,12 +61,17 @@ CUBE__INLINE __attribute__((noreturn)) void cube__fail_bounds(cube_fault_kind ki
     cube__fail(kind, site, origin.name, axis, index, extent);
 }
 
+/* Lets the compiler see that a call leaves `is_set` as it was, so that later tests of it fold. */
+#define CUBE__KEEPING_SET(...) \
+    const uint32_t cube__was_set = cube__here.is_set; \
+    __VA_ARGS__; \
+    cube__here.is_set = cube__was_set
+
 /* Other units run on this thread during `call`, so the place is put back after it. */
 #define CUBE__WHILE_OTHERS_RUN(call) \
     do { \
         const cube__place cube__mine = cube__here; \
-        call; \
-        cube__here = cube__mine; \
+        CUBE__KEEPING_SET(call, cube__here = cube__mine); \
         cube__here.waited = 1; \
     } while (0)
 
@@ -94,6 +97,8 @@ CUBE__INLINE void cube__poll(cube__site site, bool may_spin) {
     cube__here.polls = 0;
     CUBE__WHILE_OTHERS_RUN(CUBE__RUNTIME(pause)(cube__here.runtime, cube__here.unit, site));
 }
+
+#define cube__poll_if_used(word) (word)
 
 CUBE__INLINE void cube__barrier(cube__site site, bool whole_cube) {
     cube__meet(site, whole_cube, CUBE__BARRIER, 0, 0, 0, 0);

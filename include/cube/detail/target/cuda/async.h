@@ -164,13 +164,21 @@ CUBE__INLINE void cube__fence_async(void) {
                CUBE__BULK_AT(3), CUBE__BULK_AT(4) \
                : "memory")
 
-#define CUBE__LOAD_BOX(rank) \
-    "cp.async.bulk.tensor." rank ".shared::cluster.global.mbarrier::complete_tx::bytes"
+/* On sm_120 a load into the cluster's memory is a call into the driver. PTX can name the cube's own
+ * from CUDA 12.8 on. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define CUBE__OWN_SPACE "cta"
+#else
+#define CUBE__OWN_SPACE "cluster"
+#endif
+#define CUBE__LOAD_BOX(rank, space) \
+    "cp.async.bulk.tensor." rank ".shared::" space ".global.mbarrier::complete_tx::bytes"
 #define CUBE__LOAD_FOR_ONE(rank, at) \
-    CUBE__BULK_ASM(CUBE__LOAD_BOX(rank) " [%0], [%1, " at "], [%2];", cell, 0)
+    CUBE__BULK_ASM(CUBE__LOAD_BOX(rank, CUBE__OWN_SPACE) " [%0], [%1, " at "], [%2];", cell, 0)
 #define CUBE__LOAD_FOR_MANY(rank, at) \
-    CUBE__BULK_ASM(CUBE__LOAD_BOX(rank) ".multicast::cluster [%0], [%1, " at "], [%2], %3;", cell, \
-                   cubes)
+    CUBE__BULK_ASM(CUBE__LOAD_BOX(rank, "cluster") ".multicast::cluster [%0], [%1, " at \
+                                                   "], [%2], %3;", \
+                   cell, cubes)
 
 CUBE__INLINE void cube__bulk_load(const cube__bulk *bulk, cube_barrier barrier, bool multicast,
                                   CUBE__UNUSED uint32_t cubes) {

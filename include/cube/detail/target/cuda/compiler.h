@@ -16,6 +16,11 @@
 /* ptxas prints the name. */
 #define CUBE__LATE_ERROR(name, message) extern "C" __device__ void name(void)
 
+/* nvcc's host pass gives it. */
+#define CUBE__LATE_WARNING(name, message) \
+    CUBE__INLINE void name(void) {} \
+    CUBE__SEMICOLON
+
 /* A vector's lanes stay in registers only if loops over them are unrolled. */
 #define CUBE__LANE_LOOP CUBE__PRAGMA(unroll)
 #define CUBE__KEEP_LOOP CUBE__PRAGMA(unroll 1)

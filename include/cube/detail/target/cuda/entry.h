@@ -35,10 +35,28 @@ static inline int cube__find_gpu_code(void **handle, const void *entry) {
 #endif
 }
 
+/* What a multiprocessor holds. ptxas warns of a bound past that, and ignores it. */
+#if __CUDA_ARCH__ == 750
+enum { CUBE__MOST_CUBES = 16, CUBE__MOST_UNITS = 1024 };
+#elif __CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 890
+enum { CUBE__MOST_CUBES = 16, CUBE__MOST_UNITS = 1536 };
+#elif __CUDA_ARCH__ == 890 || __CUDA_ARCH__ == 1010 || __CUDA_ARCH__ >= 1100
+enum { CUBE__MOST_CUBES = 24, CUBE__MOST_UNITS = 1536 };
+#else
+enum { CUBE__MOST_CUBES = 32, CUBE__MOST_UNITS = 2048 };
+#endif
+
+CUBE__INLINE constexpr int cube__resident_here(int units, int cubes) {
+    const int room = CUBE__MOST_UNITS / (units > 32 ? (units + 31) / 32 * 32 : 32);
+    const int most = room < CUBE__MOST_CUBES ? room : CUBE__MOST_CUBES;
+    return cubes < most ? cubes : most;
+}
+
 /* Where the body is not built, an odd launch bound tells the host so. A bound of 0 is none. */
 #define CUBE__GPU_ENTRY(name, id) \
     static __global__ void __launch_bounds__( \
-        id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), id##_built ? id##_resident : 0) \
+        id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), \
+        id##_built ? cube__resident_here(id##_units, id##_resident) : 0) \
         CUBE__READABLE(gpu_, name)(CUBE__UNUSED const __grid_constant__ id##_arguments block) { \
         CUBE__GPU_BODY(id) \
     } \

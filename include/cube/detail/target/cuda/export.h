@@ -34,7 +34,8 @@ CUBE__END_C
  * tells the optimiser more than assumptions do. The maps of bulk copies cannot be copied, so a
  * kernel with those has `const &` for its `binding`, and no hints. */
 #define CUBE__EXPORTED_ENTRY(symbol, id, binding, hints) \
-    extern "C" __global__ void __launch_bounds__(id##_units, id##_resident) \
+    extern "C" __global__ void __launch_bounds__(id##_units, \
+                                                 cube__resident_here(id##_units, id##_resident)) \
         symbol(const __grid_constant__ id##_arguments given) { \
         CUBE__REQUIRE(id##_built, "this --arch lacks a feature in the kernel's cube_needs"); \
         id##_arguments binding block = given; \

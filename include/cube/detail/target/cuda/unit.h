@@ -48,9 +48,10 @@ CUBE__INLINE size_t cube__absolute(void) {
 
 CUBE__INLINE void cube__begin_kernel(cube__header header, bool deny_checks) {
     asm volatile(".reg .b64 " CUBE__STATE ", cube_running_kernel;\n"
-                 ".reg .b32 cube_slot_turn;\n"
+                 ".reg .b32 cube_slot_turn, cube_polls;\n"
                  "mov.b64 " CUBE__STATE ", %0;\n"
                  "mov.b64 cube_running_kernel, %1;\n"
+                 "mov.b32 cube_polls, 0;\n"
                  "mov.b32 cube_slot_turn, 0;" ::"l"(header.state),
                  "l"(header.kernel));
     if (!deny_checks || !CUBE__FOLDS)
@@ -182,6 +183,19 @@ CUBE__INLINE void cube__poll(cube__site, bool may_spin) {
     asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(stopped) : "l"(&cube__state()->stopped));
     if (stopped == cube__launch_mark())
         cube__exit();
+}
+
+/* A unit may spin on any update whose old value it uses, so it looks after every 256 of those. The
+ * asm is not volatile, and goes away with a word that nothing uses. */
+CUBE__INLINE uint64_t cube__poll_if_used(uint64_t word) {
+    asm("{.reg .pred p; .reg .b64 stopped, mine;\n"
+        "add.u32 cube_polls, cube_polls, 1 << 24; setp.ne.u32 p, cube_polls, 0; @p bra DONE;\n"
+        "ld.relaxed.gpu.global.u64 stopped, [" CUBE__STATE "];\n"
+        "mov.u64 mine, %%gridid; add.u64 mine, mine, 1;\n"
+        "setp.ne.u64 p, stopped, mine; @p bra DONE;\n" CUBE__END_PRODUCTS "exit;\n"
+        "DONE:}"
+        : "+l"(word));
+    return word;
 }
 
 CUBE__INLINE void cube__barrier(cube__site, bool whole_cube) {

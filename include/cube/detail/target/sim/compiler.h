@@ -16,6 +16,17 @@
 #define CUBE__INLINING __attribute__((always_inline))
 #endif
 
+/* With CUBE_SIM_FUSED, a product and the sum that it feeds are rounded once, as on a GPU. */
+#ifdef CUBE_SIM_FUSED
+#ifndef __OPTIMIZE__
+#error "cube: CUBE_SIM_FUSED needs an optimised build; add -O1"
+#elif defined __clang__
+#pragma clang fp contract(fast)
+#else
+#pragma GCC optimize("fp-contract=fast", "expensive-optimizations")
+#endif
+#endif
+
 /* Whether each call in the source is one call in the code, from a frame that has a record. */
 #if !defined __x86_64__ && !defined __aarch64__
 #define CUBE__KEEPS_CALLS 0

@@ -45,6 +45,11 @@ CUBE__EXTERN uintptr_t cube__sim_caller(void);
         cube__here = *cube__mine; \
     } while (0)
 
+/* All files share one place. */
+#define cube__here cube__sim_place
+#define CUBE__POSITION(field) cube__here.field
+#define CUBE__POSITION_ON(field, axis) cube__here.field[axis]
+
 #include "../cpu/place.h"
 
 #include "../cpu/memory.h"
