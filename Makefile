@@ -26,6 +26,7 @@ include mk/comm.mk
 include mk/install.mk
 include mk/suites.mk
 include mk/test.mk
+include mk/generated.mk
 include mk/stand_in.mk
 include mk/signature.mk
 include mk/compat.mk

@@ -71,9 +71,19 @@ $(BUILD)/tests/sanitize-sim/suite: $(patsubst tests/runtime/%,$(BUILD)/tests/sim
     $(HARNESS)) $(SANITIZED:libcube.a=rationed.a)
 	$(STEP) $(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(SYSTEM_LIBS) -o $@
 
+# The library in a simulator that fuses multiply-adds. Only these families have any.
+FUSING := attention matmul norm
+FUSED_KERNELS := $(BUILD)/tests/fused/libcube-kernels
+FUSED_OBJECTS := $(patsubst kernels/%,$(FUSED_KERNELS).objects/%.o,$(wildcard $(FUSING:%=kernels/%/*.cu)))
+$(eval $(call kernel_library,$(FUSED_KERNELS),$(CC) $$(SIM_FLAGS) -DCUBE_SIM_FUSED $$(AS_C),$(CC) $$(SIM_FLAGS)))
+$(BUILD)/tests/fused/suite: $(patsubst tests/runtime/%,$(BUILD)/tests/sim/%.o,$(LIBRARY_TESTS) $(HARNESS)) \
+    $(FUSED_OBJECTS) $(SIM_KERNELS) $(NO_CUDA:libcube.a=rationed.a)
+	$(STEP) $(CC) $(CFLAGS) $^ $(CHECK_LIBS) $(SYSTEM_LIBS) -o $@
+
 suite_of = $(1:%=$(BUILD)/tests/%/suite)
 PORTABLE_SUITES := $(call suite_of,main sim)
 OTHER_SUITES := $(call suite_of,$(if $(NVCC),cc) $(if $(CLANG),clang clang-sim))
 FAST_MATH_SUITES := $(call suite_of,fast-math $(if $(CLANG),clang-fast-math))
 SANITIZED_SUITES := $(call suite_of,sanitize sanitize-sim)
+FUSED_SUITES := $(call suite_of,$(if $(shell grep -m1 -owE 'fma|asimd' /proc/cpuinfo),fused))
 THREAD_SUITES := $(call suite_of,threads threads-sim)

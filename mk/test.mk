@@ -2,22 +2,25 @@
 # make test-portable   the runtime suite on each backend; TYPES, BACKENDS and ONLY narrow it
 # make test-compilers  the runtime suite on the CPU and in the simulator, built by each compiler
 # make test-fast-math  the tests of numbers, built with fast-math flags
+# make test-fused      the library's tests, in a simulator that fuses multiply-adds
+# make test-generated  random kernels give the same bits from each compiler; see mk/generated.mk
 # make test-sanitize   the runtime suite under ASan and UBSan
 # make test-threads    eight threads at once, under ThreadSanitizer
 # make test-docs       the samples in the manual
 # make test-signature  signatures and cube demangle; see mk/signature.mk
 # make test-compile    the mistakes in tests/compile_fail
-# make test-architectures  that the kernel library compiles for sm_80 and sm_120
+# make test-architectures  that the kernel library compiles for sm_75, sm_80 and sm_120
 # make test-programs   installing, the examples and the cube command
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
 # make test-stand-in   the CUDA backend against a stand-in; see mk/stand_in.mk
-# make test-slow       the runtime tests that need gigabytes or minutes
+# make test-slow       the runtime tests that need gigabytes or minutes, and many more random kernels
 
 NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 
 # The longest come first, so that no core is idle at the end.
 TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
+TEST_STEPS += test-fused test-generated
 TEST_STEPS += test-signature test-comm test-stand-in test-threads test-fast-math test-architectures test-comm-example
 
 # $(call run_step,command) is a step's recipe. Under `make test` it keeps a log, and never fails.
@@ -26,7 +29,7 @@ run_step = @$(if $(IN_TEST),tests/step.sh $(LOGS)/$@ '$(subst ','\'',$(1))',$(1)
 
 .PHONY: test test-build test-slow $(TEST_STEPS)
 test-build: all examples bench-build $(PORTABLE_SUITES) $(OTHER_SUITES) $(FAST_MATH_SUITES) \
-    $(SANITIZED_SUITES) $(THREAD_SUITES) $(COMM_SUITE)
+    $(FUSED_SUITES) $(SANITIZED_SUITES) $(THREAD_SUITES) $(COMM_SUITE)
 
 # Each step starts when what it needs is built, and they run side by side.
 test: IN_TEST := yes
@@ -45,6 +48,9 @@ test-compilers: $(call suite_of,main) $(OTHER_SUITES)
 
 test-fast-math: $(FAST_MATH_SUITES)
 	$(call run_step,$(NARROW) tests/table.sh $< $(if $(CLANG),&& $(NARROW) BACKENDS=cpu tests/table.sh $(lastword $^)))
+
+test-fused: $(FUSED_SUITES)
+	$(call run_step,$(if $^,$(NARROW) tests/table.sh $^,echo '0 passed$(COMMA) 0 failed$(COMMA) 1 skipped'))
 
 test-sanitize: $(SANITIZED_SUITES)
 	$(call run_step,$(NARROW) BACKENDS='cpu sim' ASAN_OPTIONS=allocator_may_return_null=1 tests/table.sh $^)
@@ -68,7 +74,7 @@ test-compile: $(if $(ONLY),,$(MISTAKES_LOG))
 
 # Cards that no test runs on here. The library's first instances cover its files, and the tests add
 # the instructions that differ by type.
-OTHER_ARCHITECTURES := sm_80 sm_120
+OTHER_ARCHITECTURES := sm_75 sm_80 sm_120
 TYPED_BY_ARCHITECTURE := tests/runtime/tile/mma.cu tests/runtime/numbers/narrow.cu tests/runtime/small_types.cu
 cubins = $(patsubst %,$(BUILD)/tests/$(1)/%.o,$(filter %.cu,$(KERNEL_SOURCES)) $(TYPED_BY_ARCHITECTURE))
 CUBINS := $(foreach each,$(OTHER_ARCHITECTURES),$(call cubins,$(each)))
