@@ -32,7 +32,10 @@ path_launcher cube_library_launch_norm_cpu, cube_library_launch_norm_tiles,
 
 #define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
 
-/* Whether a variance that is the mean square less the squared mean has lost more than a bit. */
-#define CANCELS(variance, mean) (!((variance) >= (mean) * (mean) && (variance) < INFINITY))
+/* Whether a variance that is the mean square less the squared mean has lost more than a bit.
+ * Squares that underflow cannot tell. */
+#define CANCELS(variance, mean) \
+    (!((variance) >= (mean) * (mean) && (variance) < INFINITY && \
+       ((variance) >= 0x1p-126F || (mean) == 0)))
 
 #endif

@@ -200,7 +200,7 @@ void try_matmul(size_t most) {
 static number large_row(const trial *t, size_t index) {
     static const number levels[] = {-1.75, -1, 0.625, 1.375};
     static number level;
-    if (index % t->shape.extents[3] == 0)
+    if (index % cube_max(t->shape.extents[3], (size_t)1) == 0)
         level = ANY_OF(levels);
     return magnitude * level;
 }

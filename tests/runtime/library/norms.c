@@ -117,6 +117,10 @@ static number rising(const trial *t, size_t index) {
     return (number)(index % line_length(t)) / 100 + uniform();
 }
 
+static number with_vanishing_squares(const trial *t, size_t index) {
+    return 0x1p-100L * (1000 + spread(t, index));
+}
+
 static number with_first_outlier(const trial *t, size_t index) {
     return index % line_length(t) ? spread(t, index) : 3000;
 }
@@ -129,6 +133,7 @@ TEST(layer_norm_takes_extreme_values) {
     try_values(check_layer_norm, CUBE_F32, constant);
     try_values(check_layer_norm, CUBE_F32, rising);
     try_values(check_layer_norm, CUBE_F32, with_first_outlier);
+    try_values(check_layer_norm, CUBE_F32, with_vanishing_squares);
 }
 
 /* rstd is 316 here, and magnifies whatever rounding leaves of the mean. */
