@@ -71,7 +71,7 @@ $(BUILD)/tests/sanitize-sim/suite: $(patsubst tests/runtime/%,$(BUILD)/tests/sim
     $(HARNESS)) $(SANITIZED:libcube.a=rationed.a)
 	$(STEP) $(CC) $(SANITIZE) $^ $(CHECK_LIBS) $(SYSTEM_LIBS) -o $@
 
-# The library in a simulator that fuses multiply-adds. Only these families have any.
+# The library in a simulator that fuses multiply-adds. The other families only move and fold values.
 FUSING := attention matmul norm
 FUSED_KERNELS := $(BUILD)/tests/fused/libcube-kernels
 FUSED_OBJECTS := $(patsubst kernels/%,$(FUSED_KERNELS).objects/%.o,$(wildcard $(FUSING:%=kernels/%/*.cu)))
