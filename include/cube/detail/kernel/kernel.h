@@ -51,7 +51,7 @@
     static const cube__parameter id##_parameters[] = {CUBE__PASS(_ROW, id, __VA_ARGS__) \
                                                           CUBE__ZERO}; \
     CUBE__IF(tiled) \
-    (CUBE__POOL_PROBE, CUBE__DROP)(id)CUBE__DESCRIPTOR( \
+    (CUBE__POOL_PROBE, CUBE__DROP)(id) CUBE__DESCRIPTOR( \
         name, id, id##_flags, CUBE__IF(tiled)(CUBE__POOL_FIELDS, CUBE__NO_POOL_FIELDS), \
         id##_parameters, sizeof(id##_arguments), id##_needs, {id##_x, id##_y, id##_z}, \
         {id##_cluster_x, id##_cluster_y, id##_cluster_z}, id##_resident, id##_group, \
@@ -127,6 +127,7 @@
 
 #define CUBE__PUBLISH(name, id) \
     CUBE__EXTERN_DEFINITION const struct cube_kernel *const cube_kernel_##name = &id##_instance; \
+    CUBE__EXTERN_DEFINITION const struct cube_kernel *const cube__own_##name = &id##_instance; \
     CUBE__ANNOUNCE(id)
 
 /* What cube_skip expands to: a link in the chain of instances, with no code. */

@@ -164,8 +164,9 @@ DEFINE_LEVEL(avx512, __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,f
 
 void cube__cpu_multiply_mixed(void *runtime, const cube__multiplication *work, int b_stored) {
 #ifdef __x86_64__
+    (void)runtime;
     static void (*const levels[])(const cube__multiplication *, int) = {portable, avx2, avx512};
-    levels[cube__worker_simd(runtime)](work, b_stored);
+    levels[cube__worker_simd()](work, b_stored);
 #else
     (void)runtime;
     portable(work, b_stored);
