@@ -40,7 +40,7 @@
 /* Sets each element to an expression, in which `value` is that element, `other_value` the matching
  * one of the other tile, and cube_tile_index(axis) its place. An extent of 1 in `other` broadcasts.
  */
-#define cube_tile_map(tile, value, ...) CUBE__MAP_TILE(tile, value, __VA_ARGS__)
+#define cube_tile_map(tile, value, ...) CUBE__ON_TILES(CUBE__MAP_TILE, (tile), value, __VA_ARGS__)
 #define cube_tile_zip(tile, value, other, other_value, ...) \
     CUBE__WITH_SOURCES(tile, (CUBE__SET_ELEMENT(*cube__to, value, __VA_ARGS__)), \
                        (other_value, other))
@@ -68,21 +68,22 @@
 #define cube_tile_copy(to, from) cube_tile_zip(to, cube__old, from, cube__new, cube__new)
 
 /* Swaps the last two axes. */
-#define cube_tile_transpose(to, from) CUBE__TRANSPOSE(to, from)
+#define cube_tile_transpose(to, from) CUBE__ON_TILES(CUBE__TRANSPOSE, (to, from))
 
 /* Over the whole tile, as a scalar. Integers wrap, and NaN propagates. */
-#define cube_tile_sum(tile) CUBE__FOLD_TILE(tile, CUBE_SUM)
-#define cube_tile_prod(tile) CUBE__FOLD_TILE(tile, CUBE_PROD)
-#define cube_tile_min(tile) CUBE__FOLD_TILE(tile, CUBE_MIN)
-#define cube_tile_max(tile) CUBE__FOLD_TILE(tile, CUBE_MAX)
+#define cube_tile_sum(tile) CUBE__OF_TILE(CUBE__FOLD_TILE, tile, CUBE_SUM)
+#define cube_tile_prod(tile) CUBE__OF_TILE(CUBE__FOLD_TILE, tile, CUBE_PROD)
+#define cube_tile_min(tile) CUBE__OF_TILE(CUBE__FOLD_TILE, tile, CUBE_MIN)
+#define cube_tile_max(tile) CUBE__OF_TILE(CUBE__FOLD_TILE, tile, CUBE_MAX)
 
 /* Along a constant axis, with CUBE_SUM, CUBE_PROD, CUBE_MIN or CUBE_MAX. `to` has extent 1 there.
  */
-#define cube_tile_reduce(to, from, op, axis) CUBE__REDUCE_TILE(to, from, op, axis)
-#define cube_tile_scan(tile, op, axis, exclusive) CUBE__SCAN_TILE(tile, op, axis, exclusive)
+#define cube_tile_reduce(to, from, op, axis) CUBE__ON_TILES(CUBE__REDUCE_TILE, (to, from), op, axis)
+#define cube_tile_scan(tile, op, axis, exclusive) \
+    CUBE__ON_TILES(CUBE__SCAN_TILE, (tile), op, axis, exclusive)
 
 /* Prints the tile's name, and then a line for each row. */
-#define cube_tile_print(tile) CUBE__PRINT_TILE(tile, #tile)
+#define cube_tile_print(tile) CUBE__ON_TILES(CUBE__PRINT_TILE, (tile), #tile)
 
 /* In a tile kernel, a scalar store or an atomic happens once for the cube, or in the expression of
  * a map once for each element. A helper that such an expression calls must get its view through

@@ -19,8 +19,10 @@
 
 /* These declare zeros in the shape of a tile, but with one column or one row. For an accumulator,
  * the units that hold a row or a column all hold its element, so that they need not share it. */
-#define cube_tile_per_row(Type, name, tile) CUBE__DECLARE_PER_ROW(Type, name, tile)
-#define cube_tile_per_column(Type, name, tile) CUBE__DECLARE_PER_COLUMN(Type, name, tile)
+#define cube_tile_per_row(Type, name, tile) \
+    CUBE__DECLARE_BESIDE(CUBE__DECLARE_PER_ROW, Type, name, tile)
+#define cube_tile_per_column(Type, name, tile) \
+    CUBE__DECLARE_BESIDE(CUBE__DECLARE_PER_COLUMN, Type, name, tile)
 
 /* sums[m][n] += a[m][k] x b[k][n], for each layer of a batch. a and b are declared with one type,
  * or as i8 and u8, and their elements are rounded to it; an accumulator takes the other's type.

@@ -8,6 +8,9 @@
 /* Each expands to "~, 1, name, number". An unknown spelling is left as it is. */
 #define CUBE__SPELLING(type) CUBE__CAT(CUBE__SPELLING_, type)
 #define CUBE__IS_SPELLING(type) CUBE__PROBE(CUBE__SPELLING(type))
+/* 1 for cube_f32, and 0 for f32. */
+#define CUBE__IS_OWN_SPELLING(word) \
+    CUBE__IF(CUBE__IS_SPELLING(CUBE__CAT(cube_, word)))(0, CUBE__IS_SPELLING(word))
 #define CUBE__SPELLED_NAME(type) CUBE__SECOND(CUBE__REST(CUBE__SPELLING(type), 0, i32))
 #define CUBE__SPELLED_NUMBER(type) CUBE__THIRD(CUBE__REST(CUBE__SPELLING(type), 0, 0, 0))
 

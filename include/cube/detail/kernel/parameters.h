@@ -54,13 +54,24 @@ enum { CUBE__STRANGERS = CUBE__UNITS + 3, CUBE__PARAMETERS, CUBE__PARTS, CUBE__V
 #define CUBE__IF_FLAT(rank) CUBE__IF(CUBE__PROBE(CUBE__CAT(CUBE__FLAT_, rank)))
 #define CUBE__VIEW_RANK(rank) CUBE__IF_FLAT(rank)(1, rank)
 
+/* In a generic file T has become a type's name by now, and dozens of errors would follow. Asking
+ * for a missing file is the one way for a macro to stop the compiler. gcc gives that no line. */
+#define CUBE__REFUSE_TYPE_NAME(name) CUBE__IF(CUBE__IS_OWN_SPELLING(name))(CUBE__STOP_AT_T, CUBE__DROP)()
+// clang-format off
+#define CUBE__STOP_AT_T() \
+    CUBE__PRAGMA(GCC warning "cube: rename this parameter, or define CUBE_NO_SHORT_NAMES") \
+    CUBE__PRAGMA(GCC dependency "cube: T and U are types in a generic file, and not parameters")
+// clang-format on
+
 /* TYPEDEF names each parameter's type. */
 #define CUBE__TYPE_OF(id, index) CUBE__CAT3(id, _type, index)
 #define CUBE__TYPEDEF_PLAIN(id, index, kind, Type, name) \
+    CUBE__REFUSE_TYPE_NAME(name) \
     typedef CUBE__TYPE(CUBE__SOME(Type)) CUBE__TYPE_OF(id, index); \
     CUBE__REQUIRE(kind == CUBE__BY_VALUE || CUBE__BUILT_IN(CUBE__TYPE_OF(id, index)), \
                   "cube_scalar takes a number; use cube_value for a struct");
 #define CUBE__TYPEDEF_VIEW(id, index, access, Element, name, rank) \
+    CUBE__REFUSE_TYPE_NAME(name) \
     CUBE__REQUIRE((rank) <= CUBE_MAX_RANK, "a view's rank is at most 8"); \
     typedef CUBE__ANY_VIEW(access, Element, CUBE__VIEW_RANK(rank)) CUBE__TYPE_OF(id, index);
 #define CUBE__TYPEDEF_ATTRIBUTE(...)

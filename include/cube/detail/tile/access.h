@@ -135,11 +135,13 @@ CUBE__INLINE cube__patch cube__flip_patch(cube__patch patch, bool flipped) {
 
 #define CUBE__LOAD_TILE(tile, flipped, view, pad, ...) \
     do { \
-        CUBE__REQUIRE_WRITABLE(tile); \
-        CUBE__BEGIN_PATCH(tile, flipped, view, __VA_ARGS__); \
+        CUBE__TAKE_TILE_AND_VIEW(tile, view, CUBE__COUNT(__VA_ARGS__)); \
+        CUBE__REQUIRE_WRITABLE(*cube__the_tile); \
+        CUBE__BEGIN_PATCH(*cube__the_tile, flipped, *cube__the_view, __VA_ARGS__); \
         CUBE__BIND_PAD(pad) \
-        CUBE__LOAD_STEPS((tile).cube__lanes, 0, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile), \
-                         CUBE__TILE_WIDTH(tile) == 1) \
+        CUBE__LOAD_STEPS(cube__the_tile->cube__lanes, 0, CUBE__TILE_STEPS(*cube__the_tile), \
+                         CUBE__TILE_WIDTH(*cube__the_tile), \
+                         CUBE__TILE_WIDTH(*cube__the_tile) == 1) \
     } while (0)
 
 /* A batch is enough loads to have in flight, in few registers. */
@@ -172,10 +174,12 @@ CUBE__LATE_WARNING(cube__zip_load_converts,
 #define CUBE__STORE_AT(view, tile, flipped, at) CUBE__STORE_TILE(view, tile, flipped, CUBE__OPEN at)
 #define CUBE__STORE_TILE(view, tile, flipped, ...) \
     do { \
-        CUBE__BEGIN_PATCH(tile, flipped, view, __VA_ARGS__); \
+        CUBE__TAKE_TILE_AND_VIEW(tile, view, CUBE__COUNT(__VA_ARGS__)); \
+        CUBE__BEGIN_PATCH(*cube__the_tile, flipped, *cube__the_view, __VA_ARGS__); \
         CUBE__REQUIRE_MUTABLE(cube__patched); \
         cube__tile_barrier(CUBE__HERE); \
-        CUBE__STORE_STEPS((tile).cube__lanes, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile)) \
+        CUBE__STORE_STEPS(cube__the_tile->cube__lanes, CUBE__TILE_STEPS(*cube__the_tile), \
+                          CUBE__TILE_WIDTH(*cube__the_tile)) \
         cube__tile_barrier(CUBE__HERE); \
     } while (0)
 
@@ -187,7 +191,9 @@ CUBE__LATE_WARNING(cube__zip_load_converts,
         CUBE__REQUIRE( \
             cube__slab_0 > 0 && cube__slab_1 > 0 && cube__slab_2 > 0, \
             "a cube_part with CUBE_ALL is wider than a tile, so the store needs cube_at"); \
-        CUBE__REQUIRE_EXTENTS(tile, CUBE__RANK(view), (uint32_t)cube__slab_0, \
+        CUBE__REQUIRE_TILES(CUBE__IS_TILE(tile)); \
+        const CUBE__LET cube__whole_tile = CUBE__TILE_ADDRESS(tile); \
+        CUBE__REQUIRE_EXTENTS(*cube__whole_tile, CUBE__RANK(view), (uint32_t)cube__slab_0, \
                               (uint32_t)((flipped) ? cube__slab_2 : cube__slab_1), \
                               (uint32_t)((flipped) ? cube__slab_1 : cube__slab_2)) \
         CUBE__ANY_VIEW(mut, CUBE__ELEMENT(view), 3) cube__widened; \
@@ -195,7 +201,7 @@ CUBE__LATE_WARNING(cube__zip_load_converts,
         cube__widened.origin = view.origin; \
         cube__widen_sizes(cube__widened.shape, view.shape, CUBE__RANK(view)); \
         cube__widen_sizes(cube__widened.strides, view.strides, CUBE__RANK(view)); \
-        CUBE__STORE_TILE(cube__widened, tile, flipped, 0, 0, 0); \
+        CUBE__STORE_TILE(cube__widened, *cube__whole_tile, flipped, 0, 0, 0); \
     } while (0)
 
 CUBE__INLINE void cube__widen_sizes(size_t *three, const size_t *sizes, int rank) {

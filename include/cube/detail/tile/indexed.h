@@ -15,7 +15,7 @@
 
 #define CUBE__GATHER_PADDED(tile, view, pad, selected, clips, ...) \
     do { \
-        typedef CUBE__TILE_LANE(CUBE__AS_TILE(tile)) cube__Lane; \
+        typedef CUBE__TILE_LANE(*CUBE__TILE_ADDRESS(tile)) cube__Lane; \
         CUBE__BIND_PAD(pad) \
         CUBE__WITH_SOURCES(tile, (CUBE__GATHER_ELEMENT(view, selected, clips)), __VA_ARGS__); \
     } while (0)

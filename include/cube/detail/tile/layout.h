@@ -169,6 +169,6 @@ CUBE__INLINE uint32_t cube__index_on(cube__spot spot, uint32_t column, int axis)
 #define CUBE__EACH_ELEMENT(layout, ...) \
     CUBE__EACH_IN_STEPS(layout, 0, cube__steps_of(layout), __VA_ARGS__)
 
-#include "type.h"
+#include "given.h"
 
 #endif

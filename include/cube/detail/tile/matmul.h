@@ -80,9 +80,9 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
                              CUBE__IS_FLIPPED(b), tf32)
 #define CUBE__MULTIPLY_TILES_NOW(sums, a, a_flipped, b, b_flipped, tf32) \
     do { \
-        const CUBE__LET cube__sums = &CUBE__AS_TILE(sums); \
-        const CUBE__LET cube__a_tile = &CUBE__AS_TILE(a); \
-        const CUBE__LET cube__b_tile = &CUBE__AS_TILE(b); \
+        const CUBE__LET cube__sums = CUBE__TILE_ADDRESS(sums); \
+        const CUBE__LET cube__a_tile = CUBE__TILE_ADDRESS(a); \
+        const CUBE__LET cube__b_tile = CUBE__TILE_ADDRESS(b); \
         enum { \
             cube__tiles = CUBE__IS_TILE(sums) && CUBE__IS_TILE(a) && CUBE__IS_TILE(b), \
             cube__a_deep = !a_flipped, \
@@ -172,7 +172,7 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
 
 #define CUBE__MULTIPLY_VIEWS(sums, a, a_at, b, b_at, depth, tf32) \
     do { \
-        const CUBE__LET cube__sums = &CUBE__AS_TILE(sums); \
+        const CUBE__LET cube__sums = CUBE__TILE_ADDRESS(sums); \
         CUBE__LOCATE_AT(cube__a_view, a, CUBE__OPEN a_at); \
         CUBE__LOCATE_AT(cube__b_view, b, CUBE__OPEN b_at); \
         CUBE__INDEX(cube__asked, depth); \

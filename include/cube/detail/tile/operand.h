@@ -7,9 +7,8 @@
 
 /* Declares `name` as a pointer to the tile. */
 #define CUBE__NAME_TILE(name, tile) \
-    CUBE__REQUIRE(CUBE__IS_TILE(tile), \
-                  "this takes a tile; cube_tile_load or cube_fetch makes one from a view"); \
-    const CUBE__LET name = &CUBE__AS_TILE(tile)
+    CUBE__REQUIRE_TILES(CUBE__IS_TILE(tile)); \
+    const CUBE__LET name = CUBE__TILE_ADDRESS(tile)
 #define CUBE__NAME_DESTINATION(name, tile) \
     CUBE__NAME_TILE(name, tile); \
     CUBE__REQUIRE_WRITABLE(*name)

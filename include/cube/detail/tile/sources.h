@@ -50,9 +50,8 @@ CUBE__INLINE size_t cube__match(int way, bool flipped, cube__layout to, cube__la
 #define CUBE__SOURCE(i) (*cube__from_##i)
 #define CUBE__NAME_SOURCE(c, i, pair) CUBE__NAME_SOURCE_NOW(i, CUBE__SECOND pair)
 #define CUBE__NAME_SOURCE_NOW(i, given) \
-    CUBE__REQUIRE(CUBE__IS_TILE(CUBE__UNFLIPPED(given)), \
-                  "this takes a tile; cube_tile_load or cube_fetch makes one from a view"); \
-    const CUBE__LET cube__from_##i = &CUBE__AS_TILE(CUBE__UNFLIPPED(given)); \
+    CUBE__REQUIRE_TILES(CUBE__IS_TILE(CUBE__UNFLIPPED(given))); \
+    const CUBE__LET cube__from_##i = CUBE__TILE_ADDRESS(CUBE__UNFLIPPED(given)); \
     enum { \
         cube__flipped_##i = CUBE__IS_FLIPPED(given), \
         cube__way_##i = CUBE__WAY_FOR(*cube__to, CUBE__SOURCE(i), cube__flipped_##i), \
@@ -113,9 +112,8 @@ CUBE__INLINE size_t cube__match(int way, bool flipped, cube__layout to, cube__la
  * names bound. */
 #define CUBE__WITH_SOURCES(tile, statement, ...) \
     do { \
-        CUBE__REQUIRE(CUBE__IS_TILE(tile), \
-                      "this takes a tile; cube_tile_load or cube_fetch makes one from a view"); \
-        const CUBE__LET cube__to = &CUBE__AS_TILE(tile); \
+        CUBE__REQUIRE_TILES(CUBE__IS_TILE(tile)); \
+        const CUBE__LET cube__to = CUBE__TILE_ADDRESS(tile); \
         CUBE__EACH(CUBE__NAME_SOURCE, ~, __VA_ARGS__) \
         CUBE__BIND_SCRATCH(char, 0 CUBE__EACH(CUBE__ADD_SPILLED, ~, __VA_ARGS__)); \
         CUBE__UNUSED char *cube__free = cube__scratch; \

@@ -25,8 +25,7 @@ typedef struct cube__tile_state {
     CUBE__CARRY(cube__tile_width, width); \
     CUBE__CARRY(cube__tile_blocks, blocks);
 
-/* CUBE__AS_TILE(x) is x, or a stand-in if that is no tile, so that a mistake is one error. C cannot
- * ask for a member, so there a tile is told by its alignment. */
+/* C cannot ask for a member, so there a tile is told by its alignment. */
 #ifdef __cplusplus
 #define CUBE__TILE_ALIGNMENT
 template <class Lane, size_t dtype, size_t rank, size_t a, size_t b, size_t c, size_t kind,
@@ -36,7 +35,6 @@ struct cube_tile {
 };
 #define CUBE__TILE_STRUCT(Lane, dtype, rank, a, b, c, kind, units, width, blocks, lanes) \
     cube_tile<Lane, (dtype), (rank), (a), (b), (c), (kind), (units), (width), (blocks), (lanes)>
-typedef CUBE__TILE_STRUCT(float, CUBE_F32, 2, 1, 1, 1, 0, 32, 1, 0, 1) cube__no_tile;
 
 /* Overloads, since nvcc would spell a template's argument as a typedef that is out of scope. */
 template <class Lane, size_t... numbers>
@@ -44,21 +42,12 @@ CUBE__ANYWHERE short cube__tile_test(const cube_tile<Lane, numbers...> &);
 template <class A> CUBE__ANYWHERE char cube__tile_test(const A &);
 #define CUBE__IS_TILE(x) (sizeof cube__tile_test(x) > 1)
 
-template <class A> CUBE__INLINE auto &cube__as_tile(A &&given) {
-    if constexpr (CUBE__IS_TILE(given))
-        return given;
-    else
-        return *(cube__no_tile *)&given;
-}
-#define CUBE__AS_TILE(x) cube__as_tile(x)
 #else
 #define CUBE__TILE_ALIGNMENT __attribute__((aligned(64)))
 // clang-format off
 #define CUBE__TILE_STRUCT(...) struct { CUBE__TILE_MEMBERS(__VA_ARGS__) }
 // clang-format on
-extern CUBE__TILE_STRUCT(float, CUBE_F32, 2, 1, 1, 1, 0, 32, 1, 0, 1) cube__no_tile;
 #define CUBE__IS_TILE(x) (__alignof__(__typeof__(x)) == 64 && !CUBE__IS_VECTOR(x))
-#define CUBE__AS_TILE(x) __builtin_choose_expr(CUBE__IS_TILE(x), x, cube__no_tile)
 #endif
 
 #define CUBE__DECLARE_TILE(prefix, Type, units, lanes, ...) \

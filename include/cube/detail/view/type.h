@@ -40,6 +40,7 @@ template <class Element, int rank> struct cube__view {
 #define CUBE__ANY_VIEW(access, Element, rank) \
     __typeof__(cube__view<CUBE__QUALIFIER_##access cube__plain<Element>, rank>)
 #define CUBE__NAMED_VIEW CUBE__ANY_VIEW
+#define CUBE__STAND_IN_VIEW(rank) __typeof__(cube__view<float, rank>)
 #define CUBE__POINTEE(view) std::remove_pointer_t<decltype((view).data)>
 #define CUBE__ROW_TYPE(view) \
     __typeof__(cube__view<CUBE__POINTEE(view), (CUBE__RANK(view) > 1 ? CUBE__RANK(view) - 1 : 1)>)
@@ -128,6 +129,7 @@ CUBE__ALL_TYPES(CUBE__DECLARE_BUILT_IN_VIEWS, ~)
 #define CUBE__OWN_VIEW_7(Element) CUBE__OWN_VIEW(Element, 7, CUBE__OWN_VIEW_6(Element))
 #define CUBE__OWN_VIEW_8(Element) CUBE__OWN_VIEW(Element, 8, CUBE__OWN_VIEW_7(Element))
 
+#define CUBE__STAND_IN_VIEW(rank) CUBE__VIEW_NAME(mut, f32, rank)
 #define CUBE__ROW_TYPE(view) __typeof__(*(view).row[0])
 #define CUBE__IS_MUTABLE(view) CUBE__SAME(__typeof__((view).data), CUBE__ELEMENT(view) *)
 
