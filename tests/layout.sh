@@ -19,7 +19,7 @@ forbid 'Only detail/base/compiler.h and detail/target test for nvcc.' '__CUDACC'
 forbid 'target.h alone picks a target: include a CUBE__TARGET_ name.' '# *include.*target/.*/' "${shared[@]}"
 forbid 'The kernel library uses the public API alone.' '# *include.*detail/' kernels
 forbid 'Class a dtype by cube_traits_of, not by its number.' \
-    '[^-<>][<>]=? *CUBE_([IUF][0-9]+|BF16|BOOL|E4M3|E5M2)\b' include kernels src examples
+    '[^-<>a-z][<>]=? *CUBE_([IUF][0-9]+|BF16|BOOL|E4M3|E5M2)\b' include kernels src examples
 
 # A function's body lies between a line that ends in { and the next } in the first column.
 find kernels -name '*.cu' -o -name '*.h' | sort | xargs awk '

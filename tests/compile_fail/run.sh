@@ -9,6 +9,7 @@
 # On a line of their own:
 #   // only: gcc clang       the other compilers accept the file
 #   // needs: optimiser      the error comes after the front end
+#   // errors: 1             no other error follows
 #   // no line from: nvcc    these compilers give that error no line
 #
 # Reading the headers takes most of the time, so the fixed files go in batches: name each kernel after its file.
@@ -67,6 +68,8 @@ judge_mistake() {
         echo "the file expects no message"
     elif [[ ${error%%$'\n'*} != *"$expected"* ]]; then
         echo "the first error lacks '$expected'"
+    elif [[ $(note errors "$file") == 1 && $(grep -v '// error:' "$log" | grep -c 'error:') != 1 ]]; then
+        echo "other errors follow the first"
     elif [[ $(note 'no line from' "$file") != *$family* ]] &&
         ! grep -qE "${file}[:(]${line}[:,)]|line $line of (\./)?$file" <<<"$error"; then
         echo "the first error does not point at line $line"

@@ -16,6 +16,16 @@ exports_the_kept_signatures() {
         diff <(symbols made.cubin) <(symbols "$data/exported-v1.cubin")
 }
 
+# manifest FILE
+manifest() {
+    grep -aE '^(kernel|parameter) ' "$1"
+}
+
+exports_a_stream() {
+    exits 0 "$cube" export "$data/streamed.cu" --arch sm_90a -o made.cubin &&
+        diff <(manifest made.cubin) <(manifest "$data/streamed-v2.cubin")
+}
+
 exports_one_instance() {
     exits 0 "${exporting[@]}" --kernel=shift_rows --config '(1)' --promise x.extent1=8,stride1=1 \
         --promise stride1=1,x.extent1=8 &&
@@ -34,6 +44,7 @@ keeps_output() {
 }
 
 check_with "$nvcc" 'cube export' exports_the_kept_signatures
+check_with "$nvcc" 'cube export of a stream' exports_a_stream
 check_with "$nvcc" 'cube export of one instance' exports_one_instance
 check_with "$nvcc" 'promises reach the compiler' promises_shorten_code
 check_with "$nvcc" 'an unknown type' keeps_output 'the choices are: f16 f32 i32' --types f64

@@ -11,6 +11,9 @@ fixed+='|mask|front|back|even|odd'
 # Macros whose other arguments are such too, or declarations and blocks; or that only quote theirs.
 whole='shared|shared_swizzled|part_view|view|view_mut|tuple_type|tile|tile_type|tile_mma|tile_mma_tf32|vec_len'
 whole+='|for_each|assert|comptime_assert|kernel|tile_kernel|context|deferred|yield|keep|hold|enum|option'
+whole+='|tile_accumulator|tile_accumulator_type'
+# A fetch is evaluated for more than one step. No value holds one, so it does not nest.
+whole+='|tile_stream|tile_fetch|tile_fetch_rows'
 
 calls=$(sed -e ':a; /\\$/ { N; s/\\\n//; ba }' include/cube/*.h include/cube/ops/*.h |
     sed -nE 's/^#define (cube_[a-z0-9_]+)\(([^)]*)\).*/\1 \2/p' | grep -vE "^cube_($whole) " |
@@ -18,6 +21,7 @@ calls=$(sed -e ':a; /\\$/ { N; s/\\\n//; ba }' include/cube/*.h include/cube/ops
         case $macro in
         cube_match) arguments='Z_selector, cube_arm(1, Z_first), cube_arm(2, Z_second), cube_else(Z_last)' ;;
         cube_switch) arguments='Z_value, cube_case(A, a, Z_first), cube_default(Z_last)' ;;
+        cube_tile_set) arguments='Z_tile, (Z_name, Z_from), Z_value' ;;
         cube_tile_store) arguments='Z_view, Z_tile, (Z_at)' ;;
         cube_tile_reduce_with) arguments='(Z_to, Z_from, Z_left, Z_right, Z_value), Z_axis' ;;
         cube_tile_scan_with) arguments='(Z_tile, Z_left, Z_right, Z_value), Z_axis' ;;

@@ -59,6 +59,19 @@ TEST(an_exported_tile_kernel_keeps_its_partition_and_its_faults) {
         FAILS(CUBE_ERROR_FAULT, cube_wait(client), "shift_rows", "exported.cu:15");
 }
 
+/* Rows of 8 elements go through TMA, and rows of 2 through small copies. */
+TEST(an_exported_stream_gets_its_shared_memory_and_tensor_maps) {
+    NEEDS_SM90_OR_HOST;
+    const cube_kernel *gram = kernel_in(DATA "streamed-v2.cubin", "gram");
+    for (size_t pitch = 2; pitch <= 8; pitch += 6) {
+        const cube_tensor x = cube_slice(counting(CUBE_F16, cube_shape(200, pitch), 0), 1, 0, 1);
+        const cube_tensor y = zeros(CUBE_F32, cube_shape(1, 1));
+        PICKS("gram_Kc1", cube_launch_ref(client, gram, cube_infer(),
+                                          cube_partition(y, cube_shape(64, 64)), x));
+        EXPECT_ON_GPU(y, (number)(pitch * pitch * 199 * 200 * 399 / 6));
+    }
+}
+
 TEST(a_module_lists_its_symbols_and_is_freed_once) {
     NEEDS_SM90_OR_HOST;
     cube_module *module;

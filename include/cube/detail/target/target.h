@@ -6,8 +6,8 @@
  *   CUBE__SPREAD                           whether a tile is spread over units
  *   CUBE__INLINING                         the attributes of an inlined function
  *   CUBE__LATE_ERROR                       declares a function whose call stops the build
- *   CUBE__LATE_WARNING                     defines one that does nothing, whose call draws a
- * warning CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
+ *   CUBE__LATE_WARNING                     defines one whose call draws a warning
+ *   CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
  *   CUBE__LANE_LOOP, _KEEP_LOOP, _UNROLL, _UNROLL_BY   hints before a loop
  *   CUBE__COPY, CUBE__DISPLACE             memcpy; an address that may leave its object
  *   CUBE__LANE_STORAGE, CUBE__EVERY_LANE   the inside of a vector in C++
@@ -51,13 +51,15 @@
  * POOL
  *   CUBE__OPEN_POOL; cube__get_pool, _set_pool, _pool_start       a tile kernel's shared memory
  *   cube__finish_products, CUBE__SETTLE, CUBE__START_ACCUMULATOR  products that are in flight
- *   cube__get_flight, _set_flight, _keep_one_in_flight
+ *   cube__get_flight, _set_flight, _get_newest, _set_newest, _await_products
  * POOL_NEED
  *   CUBE__NOTE_NEED, CUBE__POOL_PROBE, CUBE__POOL_FIELDS          how the launch learns its size
  * STREAM
  *   CUBE__BEGIN_STREAM, _DECLARE_FETCH, _NEXT_STEP     all of tile/ring.h, or the CPU's plain loop
  * FETCH
- *   cube__copy_chunk, _copy_whole, _load_box, _finish_copies      fill a stage of a ring
+ *   cube__copy_chunk, _load_box, _finish_copies, _fence_for_products   fill a stage of a ring
+ *   cube__set_cursor, _advance_cursor, _copy_at_cursor; CUBE__FOLLOW_FETCH   do so more quickly
+ *   CUBE__STREAM_CHECKS, _BEGIN_CHECKS, _END_CHECKS, _CHECK_STEP_OF    what the simulator adds
  *   cube__init_cell, _drop_cell, _arrive_at, _arrive_after_copies, _expect_bytes, _await
  * TILE_MATMUL
  *   CUBE__PRODUCT_OF_TILES, CUBE__PRODUCT_OF_VIEWS     tile/staged_matmul.h, or the CPU's

@@ -34,18 +34,34 @@ CUBE__INLINE void cube__end_step(cube__stream *stream) {
                           CUBE__IS_MUTABLE(cube__viewed)); \
     }
 
-CUBE__INLINE void cube__copy_row(const cube__patch *patch, char *to, cube__fetched_row from,
-                                 size_t columns) {
-    const size_t size = patch->size, stride = patch->strides[2];
-    const size_t low = patch->low[2], high = from.inside ? patch->high[2] : 0;
-    if (high - low != columns)
-        __builtin_memset(to, 0, columns * size);
-    if (stride == 1 && high - low == columns)
-        CUBE__COPY(to, from.first, columns * size);
-    else
-        for (size_t column = low; column < high; column++)
-            CUBE__COPY(to + column * size, cube__displaced(from.first, column * stride * size),
-                       size);
+CUBE__INLINE void cube__copy_strided(char *to, const char *from, size_t low, size_t high,
+                                     size_t stride, size_t size) {
+    for (size_t column = low; column < high; column++)
+        CUBE__COPY(to + column * size, cube__displaced(from, column * stride * size), size);
+}
+
+/* One copy of this serves every fetch and level of SIMD, which saves compile time. */
+static CUBE__UNUSED __attribute__((noinline)) void cube__copy_fetch(char *to,
+                                                                    const cube__fetch *fetch) {
+    const cube__staging shape = fetch->shape;
+    const size_t size = shape.size, stride = fetch->patch.strides[2], low = fetch->patch.low[2];
+    for (uint32_t row = 0; row < shape.layers * shape.rows; row++, to += shape.columns * size) {
+        const cube__fetched_row from = cube__row_of(fetch, row / shape.rows, row % shape.rows);
+        const size_t high = from.inside ? fetch->patch.high[2] : 0;
+        if (high - low != shape.columns)
+            __builtin_memset(to, 0, shape.columns * size);
+        if (stride == 1 && high > low)
+            CUBE__COPY(to + low * size, cube__displaced(from.first, low * size),
+                       (high - low) * size);
+        else if (size == 1)
+            cube__copy_strided(to, from.first, low, high, stride, 1);
+        else if (size == 2)
+            cube__copy_strided(to, from.first, low, high, stride, 2);
+        else if (size == 4)
+            cube__copy_strided(to, from.first, low, high, stride, 4);
+        else
+            cube__copy_strided(to, from.first, low, high, stride, 8);
+    }
 }
 
 CUBE__INLINE void cube__place_fetch(cube__tile_state *state, const cube__fetch *fetch, char *copy,
@@ -56,9 +72,10 @@ CUBE__INLINE void cube__place_fetch(cube__tile_state *state, const cube__fetch *
     state->data = in_place ? fetch->patch.first : copy;
     state->strides[0] = in_place ? fetch->patch.strides[0] : (size_t)shape.rows * shape.columns;
     state->strides[1] = in_place ? fetch->patch.strides[1] : shape.columns;
-    for (uint32_t row = 0; row < shape.layers * shape.rows && !in_place; row++)
-        cube__copy_row(&fetch->patch, copy + (size_t)row * shape.columns * shape.size,
-                       cube__row_of(fetch, row / shape.rows, row % shape.rows), shape.columns);
+    if (!in_place) {
+        const cube__fetch kept = *fetch;
+        cube__copy_fetch(copy, &kept);
+    }
 }
 
 #endif
