@@ -149,4 +149,10 @@ BENCHMARK(gpu_tile_matmul, "cuda") {
     open_blas();
     make_sets(CUBE_BF16, 4096, 4096, 4096, "NN");
     compare_on_sets("tile matmul bf16 4096x4096x4096 NN", TERAFLOPS, launch_example_matmul);
+    compare_on_sets("tile stream matmul bf16 4096x4096x4096 NN", TERAFLOPS,
+                    launch_example_stream_matmul);
+    make_sets(CUBE_BF16, 4000, 4040, 4088, "NN");
+    compare_on_sets("tile matmul bf16 4000x4040x4088 NN", TERAFLOPS, launch_example_matmul);
+    compare_on_sets("tile stream matmul bf16 4000x4040x4088 NN", TERAFLOPS,
+                    launch_example_stream_matmul);
 }

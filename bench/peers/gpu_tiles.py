@@ -6,7 +6,6 @@ ROWS=text,text keeps the rows whose names hold one of the texts.
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,9 +115,6 @@ def compare_example(client: Client, name: str, example: Example, case: Case) -> 
     first, *others = zip(case.calls[-1], case.expected())
     row = Row(name, ours, *first, len(case.calls) * case.amount, case.unit, tuple(others))
     compare(client, row, "Triton", triton_graphs(name, case))
-    if example.case is tile_cases.matmul:
-        calls: list[Run] = [partial(torch.matmul, a, b, out=out) for out, a, b in case.calls]
-        compare(client, row, "cuBLAS", {"torch.matmul": in_torch_graph(calls)})
 
 
 def run(build: Path) -> None:

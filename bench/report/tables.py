@@ -15,6 +15,8 @@ class Table(NamedTuple):
 MANY_ROWS = r"\d{3,}x"
 FEW_ROWS = r"\d\d?x"
 ROW_OPERATIONS = "softmax|layer norm|RMS norm"
+FUSED = "tile (SwiGLU|q4|grouped|convolution)"
+BY_ROWS = "tile (cross entropy|RMS|rotary)"
 
 # Those of docs/performance.md, by their markers. Every row of a run must be in one.
 TABLES = {
@@ -34,9 +36,12 @@ TABLES = {
 
 # The README's lines. Each gives the range of all the rows that it matches; {} is their count.
 SUMMARY = (
+    Table("**The matmul above**, {} shapes", "gpu", "tile stream matmul"),
+    Table("[A user's attention](examples/kernels/attention.cu), {} shapes", "gpu", "tile attention"),
+    Table("A user's SwiGLU, 4-bit and grouped matmuls, convolution, {} cases", "gpu", FUSED),
+    Table("A user's cross entropy, RMS norm backward and rotary, {} cases", "gpu", BY_ROWS),
     Table("`cube_matmul`, `bf16`, {} shapes", "gpu", f"matmul bf16 {MANY_ROWS}"),
     Table("The same with few rows, {} shapes", "gpu", f"matmul bf16 {FEW_ROWS}"),
-    Table("[A user's tile matmul](examples/kernels/matmul.cu), `bf16`", "gpu", "tile matmul"),
     Table("`cube_attention`, `bf16`, length 4096, {} shapes", "gpu", r"attention \d+x\d+x4096x"),
     Table("Softmax and the norms, `bf16`, {} cases", "gpu", ROW_OPERATIONS),
     Table("Sum, argmax and scan of a vector, `f32`", "gpu", r"(sum|argmax|scan) f32 2\^"),

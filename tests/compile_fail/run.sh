@@ -44,7 +44,7 @@ compile() {
 # includes above it, and the instantiations and inlined calls around it. ptxas reports an unknown
 # symbol as two errors, and only the second has its name.
 first_error() {
-    awk '/^ptxas.*Arguments mismatch/ { next }
+    awk '/^ptxas.*Arguments mismatch|\/\/ error: / { next }
          /(: | )(error|fatal) *(#[0-9]+(-D)?)? *:/ { if (found++) exit; print $0, function_line; printf "%s", trail; next }
          /: In function/ { function_line = $0 }
          /^In file included from|^ +from |inlined from/ && !found { trail = trail $0 "\n"; next }
