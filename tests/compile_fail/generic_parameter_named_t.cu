@@ -8,8 +8,7 @@
 #ifdef FIXED
 cube_kernel(generic_parameter_named_t, cube_out(T, y), cube_scalar(i32, tokens)) {
 #else
-cube_kernel(generic_parameter_named_t, cube_out(T, y),
-            cube_scalar(i32, T)) { // error: T and U are types in a generic file
+cube_kernel(generic_parameter_named_t, cube_out(T, y), cube_scalar(i32, T)) { // error: T and U are types in a generic file
 #endif
     cube_store(y, 0, (cube_compute(T))1);
 }

@@ -59,7 +59,7 @@ enum { CUBE__STRANGERS = CUBE__UNITS + 3, CUBE__PARAMETERS, CUBE__PARTS, CUBE__V
 #define CUBE__REFUSE_TYPE_NAME(name) CUBE__IF(CUBE__IS_OWN_SPELLING(name))(CUBE__STOP_AT_T, CUBE__DROP)()
 // clang-format off
 #define CUBE__STOP_AT_T() \
-    CUBE__PRAGMA(GCC warning "cube: rename this parameter, or define CUBE_NO_SHORT_NAMES") \
+    CUBE__PRAGMA(GCC warning "cube: T and U are types in a generic file; rename this parameter") \
     CUBE__PRAGMA(GCC dependency "cube: T and U are types in a generic file, and not parameters")
 // clang-format on
 
