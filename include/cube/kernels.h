@@ -57,7 +57,9 @@ typedef struct cube_matmul_options {
     bool accumulate; /* add what `out` holds */
     bool allow_tf32; /* let a GPU round f32 inputs to 10 bits of mantissa, for speed */
     uint8_t reserved8[2];
-    uint64_t reserved[46];
+    const cube_tensor *row_scales;    /* of the product; f32, and it broadcasts to [..., m] */
+    const cube_tensor *column_scales; /* the same for [..., n] */
+    uint64_t reserved[44];
 } cube_matmul_options;
 
 CUBE__REQUIRE(sizeof(cube_matmul_options) == 640, "cube_matmul_options has one size in C and C++");
@@ -72,7 +74,10 @@ typedef struct cube_attention_options {
     double scale; /* of the scores; 1 / sqrt(dim) */
     bool causal;  /* each query sees the keys up to its own; the last query has the last key */
     uint8_t reserved8[7];
-    uint64_t reserved[78];
+    size_t window;   /* a query sees only keys that are fewer places than this from its own */
+    double soft_cap; /* scaled scores become soft_cap * tanh(score / soft_cap) */
+    const cube_tensor *mask; /* is then added; of q's dtype, and it broadcasts to the scores */
+    uint64_t reserved[75];
 } cube_attention_options;
 
 CUBE__REQUIRE(sizeof(cube_attention_options) == 640,

@@ -76,6 +76,23 @@ cube_tensor cube_library_optional(cube_tensor tensor) {
     return memcmp(&tensor, &unset, sizeof unset) == 0 ? CUBE_NONE : tensor;
 }
 
+cube_status cube_library_pointed_to(cube_client *client, cube_tensor *made, const char *name,
+                                    const cube_tensor *option, cube_dtype dtype, cube_shape shape,
+                                    cube_tensor out) {
+    *made = CUBE_NONE;
+    if (!option || cube_is_none(*option))
+        return CUBE_OK;
+    TRY(cube_library_apart(client, name, *option, out));
+    TRY(cube_library_dtype(name, *option, dtype));
+    *made = cube_broadcast(*option, shape);
+    if (cube_validate(client, *made) == CUBE_OK)
+        return CUBE_OK;
+    cube_tensor needed = {.rank = (uint32_t)shape.rank};
+    memcpy(needed.shape, shape.extents, shape.rank * sizeof *shape.extents);
+    return INVALID("'%s' has shape %s, which does not broadcast to %s", name,
+                   cube_library_shape(*option).chars, cube_library_shape(needed).chars);
+}
+
 cube_status cube_library_reserved(const char *name, const void *fields, size_t bytes) {
     for (size_t i = 0; i < bytes; i++)
         if (((const uint8_t *)fields)[i] != 0)

@@ -30,6 +30,12 @@ cube_status cube_library_dtype(const char *name, cube_tensor tensor, cube_dtype 
 cube_status cube_library_by_column(cube_client *client, const char *name, cube_tensor tensor,
                                    cube_tensor out);
 
+/* Checks a tensor that an option points to, and broadcasts it to the shape. NULL gives CUBE_NONE.
+ */
+cube_status cube_library_pointed_to(cube_client *client, cube_tensor *made, const char *name,
+                                    const cube_tensor *option, cube_dtype dtype, cube_shape shape,
+                                    cube_tensor out);
+
 /* A tensor in an option struct may be all zeros, which stands for CUBE_NONE. */
 cube_tensor cube_library_optional(cube_tensor tensor);
 

@@ -13,8 +13,6 @@ enum { DEEP = 1 << 16, DEPTH_FOR_EACH_LINE = 256 };
 /* The additions that one sum takes, and the fewest units that share a sum in a GPU's gemv. */
 enum { LONGEST_CHAIN = 2048, GEMV_SHARERS = 32 };
 
-enum { MOST_PARTIAL_SUMS = 1 << 22 };
-
 static size_t stretch_for(const path *chosen) {
     const bool shares = chosen->launch == cube_library_launch_gemv_dots ||
                         chosen->launch == cube_library_launch_gemv_strips;
@@ -58,12 +56,12 @@ static cube_tensor stretches_of(cube_tensor matrices, int axis, size_t first, si
 
 static cube_status add_round(cube_client *client, const product *work, cube_tensor partial,
                              launcher *multiply, size_t first, size_t count, size_t length) {
-    const product plain = {
-        .bias = CUBE_NONE, .scale = 1, .accumulate = true, .allow_tf32 = work->allow_tf32};
+    product plain = bare_product(work);
+    plain.accumulate = true;
     operands all = {{stretches_of(partial, 2, 0, count, work->out.shape[2]),
                      stretches_of(work->a, 3, first, count, length),
-                     stretches_of(work->b, 2, first, count, length)},
-                    3};
+                     stretches_of(work->b, 2, first, count, length), CUBE_NONE, CUBE_NONE},
+                    5};
     cube_library_simplify_batch(&all);
     return cube_library_batches(client, &all, multiply, &plain);
 }

@@ -28,7 +28,8 @@ static cube_tensor of_width(cube_tensor tensor, bool wide) {
 
 #define RESULT_ARGUMENTS(work) \
     of_width((work)->out, false), of_width((work)->bias, false), of_width((work)->out, true), \
-        of_width((work)->bias, true), cube_by_value(epilogue)
+        of_width((work)->bias, true), (work)->row_scales, (work)->column_scales, \
+        cube_by_value(epilogue)
 
 /* How the cubes of a GPU share the columns: `ways` for dots, and the next two for strips. */
 typedef struct cut {
@@ -88,7 +89,7 @@ static cube_status launch_and_join(cube_client *client, const product *work, cut
                                    size_t stretch) {
     const size_t *shape = work->out.shape;
     const size_t stretches = cube_div_ceil(work->a.shape[3], stretch);
-    product parts = {.a = work->a, .b = work->b, .bias = CUBE_NONE, .scale = 1};
+    product parts = bare_product(work);
     TRY(cube_empty(client, &parts.out, CUBE_F32,
                    cube_shape(shape[0], shape[1], stretches * shape[2], shape[3])));
     cube_status status = launch_stretches(client, &parts, plan, stretch);

@@ -19,6 +19,14 @@ cube_fn u32 row_of_a(u32 row, u32 m) {
     return row < m ? row : 0;
 }
 
+cube_fn f32 scales_at(cube_view(f32, 4) row_scales, cube_view(f32, 4) column_scales, usize row,
+                      usize column) {
+    if (!cube_extent(row_scales, 3) && !cube_extent(column_scales, 3))
+        return 1;
+    return cube_load_or(row_scales, CUBE_POS_Z, CUBE_POS_Y, row, column, 1) *
+           cube_load_or(column_scales, CUBE_POS_Z, CUBE_POS_Y, row, column, 1);
+}
+
 /* `addend` is the bias, plus the old result where that is wanted. */
 cube_fn f32 finished(matmul_epilogue epilogue, f32 sum, f32 addend) {
     const f32 result = epilogue.scale * sum + addend;

@@ -5,9 +5,11 @@
  * instance serves both. */
 #define RESULT_PARAMETERS \
     cube_out(T, out, 4), cube_in(T, bias, 1), cube_out(f32, wide_out, 4), \
-        cube_in(f32, wide_bias, 1), cube_value(matmul_epilogue, epilogue)
+        cube_in(f32, wide_bias, 1), cube_in(f32, row_scales, 4), cube_in(f32, column_scales, 4), \
+        cube_value(matmul_epilogue, epilogue)
 #define STORE_RESULT(row, column, sum) \
-    cube_local(store_result)(out, bias, wide_out, wide_bias, epilogue, row, column, sum)
+    cube_local(store_result)(out, bias, wide_out, wide_bias, epilogue, row, column, \
+                             (sum)*scales_at(row_scales, column_scales, row, column))
 
 cube_fn void cube_local(store_result)(cube_view_mut(T, 4) out, cube_view(T) bias,
                                       cube_view_mut(f32, 4) wide_out, cube_view(f32) wide_bias,

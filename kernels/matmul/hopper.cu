@@ -4,7 +4,7 @@
  *
  * a: [z, y, m, k] and b: [z, y, n, k], with the last two swapped as `transposes` says, and extent 1
  * where they are broadcast. short_a is a again if that has few rows, and else absent. Exactly one
- * of the three outputs, [z, y, m, n], is present. */
+ * of the four outputs, [z, y, m, n], is present. */
 #include "hopper.h"
 
 #define CUBE_TYPES (f16, f16), (bf16, bf16), (e4m3, bf16), (e5m2, bf16), (i8, i32)
@@ -30,10 +30,12 @@ cube_fragment_type(Sums, Sum, WIDTH);
 cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(BLOCK)),
             cube_bulk_in(T, short_a, 4, cube_swizzled_box(PLANE_ROWS)),
             cube_bulk_in(T, b, 4, cube_swizzled_box(BLOCK)),
-            cube_bulk_out(U, plain, 4, cube_swizzled_box(PLANE_ROWS)), cube_out(U, out, 4),
+            cube_bulk_out(U, plain, 4, cube_swizzled_box(PLANE_ROWS)),
+            cube_bulk_out(f32, plain_wide, 4, cube_swizzled_box(PLANE_ROWS)), cube_out(U, out, 4),
             cube_out(f32, wide, 4), cube_in(U, bias, 1), cube_in(f32, wide_bias, 1),
-            cube_value(tile_order, order), cube_scalar(u32, transposes),
-            cube_value(matmul_epilogue, epilogue),
+            cube_in(f32, row_scales, 4), cube_in(f32, column_scales, 4),
+            cube_scalar(bool, has_terms), cube_value(tile_order, order),
+            cube_scalar(u32, transposes), cube_value(matmul_epilogue, epilogue),
             cube_units((cube_const(GROUPS) + 1) * CUBE_GROUP_DIM), cube_resident(1),
             cube_cluster(cube_const(CUBES)), cube_dependent, cube_needs(CUBE_FEATURE_SM90A)) {
     enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES), PLANES = 4 * GROUPS };
@@ -41,7 +43,8 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
     cube_shared_swizzled(T, lefts, 0, STAGES, GROUPS, BLOCK);
     cube_shared_swizzled(T, rights, STAGES * GROUPS * BLOCK_BYTES, STAGES, WIDTH);
     cube_shared_swizzled(U, results, RESULTS, PLANES, 2, PLANE_ROWS);
-    cube_shared_swizzled(Sum, unfinished, RESULTS, PLANES, PLANE_ROWS);
+    cube_shared_swizzled(f32, wide_results, RESULTS, PLANES, 2, PLANE_ROWS);
+    cube_shared_swizzled(Sum, wide_sums, RESULTS, PLANES, 2, PLANE_ROWS);
     if (UNIT_POS == 0) {
         cube_bulk_prepare(a);
         cube_bulk_prepare(b);
@@ -68,7 +71,7 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
                 const bool is_short = GROUPS == 1 && loads++ >= tall_loads;
                 cube_local(load_stage)(&ring, lefts, rights, cube_pass_bulk(a),
                                        cube_pass_bulk(short_a), cube_pass_bulk(b), flags, tile,
-                                       step, is_short);
+                                       tile.z * order.skip + step, is_short);
             }
         }
         if (CUBES > 1)
@@ -80,25 +83,41 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
         cube_take_registers(CONSUMER_REGISTERS);
     const u32 plane = 4 * group + PLANE_POS % 4;
     u32 stored = 0;
-    Sums part = {};
     for (u32 index = first; index < order.count; index += clusters) {
-#if IS_FP8
-        Sums total = {};
-        Sums *const sums = &total;
-        cube_local(multiply_in_pairs)(sums, &part, &ring, lefts, rights, group, order.steps);
-#else
-        Sums *const sums = &part;
-        cube_local(multiply)(sums, &ring, lefts, rights, group, flags, order.steps);
-#endif
         const tile_place tile = place_of(order, index);
         const u32 top = ((tile.row * CUBES + rank) * PLANES + plane) * PLANE_ROWS;
         const tile_place at = {tile.z, tile.y, top, tile.column * WIDTH};
+        cube_local(Terms) terms = {};
+        Sums part = {};
+#if IS_FP8 /* Its two fragments leave no registers to load the terms early. */
+        Sums total = {};
+        Sums *const sums = &total;
+        cube_local(multiply_in_pairs)(sums, &part, &ring, lefts, rights, group, order.steps);
+#endif
+        if (has_terms)
+            cube_local(load_terms)(&terms, bias, wide_bias, row_scales, column_scales,
+                                   epilogue.scale, at);
+#if !IS_FP8
+        Sums *const sums = &part;
+        cube_local(multiply)(sums, &ring, lefts, rights, group, flags, order.steps);
+#endif
+        if (has_terms && cube_extent(column_scales, 3))
+            cube_local(apply_terms)(sums, &terms, true);
+        else if (has_terms)
+            cube_local(apply_terms)(sums, &terms, false);
+        if (!epilogue.accumulate && (!cube_type_is(U, i32) || has_terms))
+            cube_local(activate)(sums, epilogue.activation);
+
         if (cube_extent(plain, 3))
-            cube_local(store_plain)(cube_pass_bulk(plain), cube_row(results, plane), &stored, sums,
-                                    at);
+            cube_local(store_in_bulk)(cube_pass_bulk(plain), cube_row(results, plane),
+                                      cube_row(results, plane), &stored, sums, at);
+        else if (cube_extent(plain_wide, 3))
+            cube_local(store_wide_in_bulk)(cube_pass_bulk(plain_wide),
+                                           cube_row(wide_results, plane),
+                                           cube_row(wide_sums, plane), &stored, sums, at);
         else
-            cube_local(store_finished)(out, bias, wide, wide_bias, epilogue,
-                                       cube_row(unfinished, plane), sums, at);
+            cube_local(store_by_fours)(out, bias, wide, epilogue,
+                                       cube_row(cube_row(wide_sums, plane), 0), sums, at);
     }
     cube_bulk_wait(0);
 }

@@ -27,6 +27,7 @@ enum { RING_BLOCKS = 24, MATMUL_BYTES = (RING_BLOCKS + 4) * BLOCK_BYTES };
 typedef struct tile_order {
     uint32_t count, rows, columns, batch_y;
     uint32_t steps; /* of 128 bytes of depth; for fp8, an even number */
+    uint32_t skip;  /* steps for each z, where z counts stretches of k; else 0 */
 } tile_order;
 
 typedef struct tile_place {

@@ -1,58 +1,130 @@
-/* How a plane of Hopper's matmul stores its 16 rows of a tile, which begin at `at` in out.
- * hopper.cu includes this once for each instance, so it has no guard. */
+/* How a plane of Hopper's matmul finishes and stores its 16 rows of a tile, which begin at `at` in
+ * out. hopper.cu includes this once for each instance, so it has no guard. */
 
-/* With no epilogue they go out by TMA, from two buffers in turn. `stored` counts those turns. */
-cube_fn void cube_local(store_plain)(cube_bulk_view_mut(U, out, 4), cube_view_mut(U, 3) buffers,
-                                     u32 *stored, Sums *sums, tile_place at) {
+/* A unit has the factors of its two rows, and the terms of one column in every 32. */
+typedef struct cube_local(Terms) {
+    f32 rows[2], factors[WIDTH / 32], addends[WIDTH / 32];
+}
+cube_local(Terms);
+
+/* One of the two biases is absent. */
+cube_fn void cube_local(load_terms)(cube_local(Terms) * terms, cube_view(U) bias,
+                                    cube_view(f32) wide_bias, cube_view(f32, 4) row_scales,
+                                    cube_view(f32, 4) column_scales, f32 scale, tile_place at) {
     cube_unroll
-    for (u32 column = 0; column < WIDTH; column += ROW_BYTES / sizeof(U)) {
-        cube_let(buffer, cube_row(buffers, (*stored)++ % 2));
-        cube_bulk_wait(1);
-        cube_plane_sync();
-        cube_fragment_store(buffer, *sums, column);
-        cube_fence_async();
-        cube_plane_sync();
-        if (UNIT_POS_PLANE == 0)
-            cube_bulk_store(out, buffer, cube_at(at.z, at.y, at.row, at.column + column));
-        cube_bulk_commit();
+    for (u32 half = 0; half < 2; half++)
+        terms->rows[half] =
+            scale * cube_load_or(row_scales, at.z, at.y,
+                                 at.row + cube_fragment_row(2 * half) % PLANE_ROWS, 0, 1);
+    cube_unroll
+    for (u32 i = 0; i < WIDTH / 32; i++) {
+        const u32 column = at.column + 32 * i + UNIT_POS_PLANE;
+        terms->factors[i] = cube_load_or(column_scales, at.z, at.y, 0, column, 1);
+        terms->addends[i] = cube_len(wide_bias) ? cube_load_or(wide_bias, column, 0)
+                                                : (f32)cube_load_or(bias, column, 0);
     }
 }
 
-/* Four columns of one row. One pair of an output and its bias is absent. */
-cube_fn void cube_local(finish)(cube_view_mut(U, 4) out, cube_view(U) bias,
-                                cube_view_mut(f32, 4) wide, cube_view(f32) wide_bias,
-                                matmul_epilogue epilogue, cube_vec(Sum, 4) found, tile_place at) {
-    const usize old_row = epilogue.accumulate ? at.row : SIZE_MAX;
-    cube_vec(f32, 4) values = cube_vec_cast(f32, found) * epilogue.scale;
-    if (cube_extent(out, 3)) {
-        cube_let(addend, cube_combine(CUBE_SUM, cube_load_vec_or(bias, at.column, 4, 0),
-                                      cube_load_vec_or(out, at.z, at.y, old_row, at.column, 4, 0)));
+/* Element i's share of the terms that the plane holds for its columns. */
+cube_fn f32 cube_local(for_element)(const f32 *terms, u32 i) {
+    return cube_plane_shuffle(terms[i / 16], cube_fragment_column(i) % 32);
+}
+
+/* Sums of i8 stay in their fragment once they are floats, as bits. */
+cube_fn void cube_local(apply_terms)(Sums *sums, const cube_local(Terms) * terms, bool by_columns) {
+    cube_unroll
+    for (u32 first = 0; first < WIDTH / 2; first += 4) {
+        cube_unroll
+        for (u32 i = first; i < first + 2; i++) {
+            const f32 factor = by_columns ? cube_local(for_element)(terms->factors, i) : 1;
+            const f32 addend = cube_local(for_element)(terms->addends, i);
+            cube_unroll
+            for (u32 half = 0; half < 2; half++) {
+                const f32 sum = (f32)cube_fragment_at(*sums, i + 2 * half) * factor;
+                cube_fragment_at(*sums, i + 2 * half) =
+                    cube_bitcast(Sum, sum * terms->rows[half] + addend);
+            }
+        }
+    }
+}
+
+cube_fn void cube_local(activate)(Sums *sums, u32 activation) {
+    cube_unroll
+    for (u32 constant = CUBE_RELU; constant <= CUBE_SILU; constant++) {
+        if (activation != constant)
+            continue;
+        cube_unroll
+        for (u32 i = 0; i < WIDTH / 2; i++) {
+            const f32 value = cube_bitcast(f32, cube_fragment_at(*sums, i));
+            cube_fragment_at(*sums, i) = cube_bitcast(Sum, quickly_activated(value, constant));
+        }
+    }
+}
+
+/* Results go out by TMA from two buffers in turn, which `stored` counts. `filled` is the same
+ * memory as `buffers`, in the type that the fragment stores. */
+#define DEFINE_BULK_STORE(name, Stored, Filled) \
+    cube_fn void cube_local(name)( \
+        cube_bulk_view_mut(Stored, out, 4), cube_view_mut(Stored, 3) buffers, \
+        cube_view_mut(Filled, 3) filled, u32 * stored, Sums * sums, tile_place at) { \
+        cube_unroll \
+        for (u32 column = 0; column < WIDTH; column += ROW_BYTES / sizeof(Stored)) { \
+            const u32 turn = (*stored)++ % 2; \
+            cube_bulk_wait(1); \
+            cube_plane_sync(); \
+            cube_fragment_store(cube_row(filled, turn), *sums, column); \
+            cube_fence_async(); \
+            cube_plane_sync(); \
+            if (UNIT_POS_PLANE == 0) \
+                cube_bulk_store(out, cube_row(buffers, turn), \
+                                cube_at(at.z, at.y, at.row, at.column + column)); \
+            cube_bulk_commit(); \
+        } \
+    }
+DEFINE_BULK_STORE(store_in_bulk, U, U)
+DEFINE_BULK_STORE(store_wide_in_bulk, f32, Sum)
+
+/* Four columns of one row. One of the two outputs is absent. An i32 one has had no terms yet, and
+ * an activation has waited if the old result comes first. */
+cube_fn void cube_local(store_four)(cube_view_mut(U, 4) out, cube_view(U) bias,
+                                    cube_view_mut(f32, 4) wide, matmul_epilogue epilogue,
+                                    cube_vec(Sum, 4) found, tile_place at) {
 #if cube_type_is(U, i32)
-        found = cube_combine(CUBE_SUM, found, addend);
+    if (cube_extent(out, 3)) {
+        const usize old_row = epilogue.accumulate ? at.row : SIZE_MAX;
+        found = cube_combine(CUBE_SUM, found, cube_load_vec_or(bias, at.column, 4, 0));
+        found = cube_combine(CUBE_SUM, found,
+                             cube_load_vec_or(out, at.z, at.y, old_row, at.column, 4, 0));
         cube_store_vec_clip(out, at.z, at.y, at.row, at.column,
                             epilogue.activation ? cube_max(found, 0) : found);
         return;
-#else
-        values += addend;
-#endif
     }
-    if (cube_extent(wide, 3))
-        values += cube_load_vec_or(wide_bias, at.column, 4, 0) +
-                  cube_load_vec_or(wide, at.z, at.y, old_row, at.column, 4, 0);
+#else
+    (void)bias;
+#endif
+    cube_vec(f32, 4) values = cube_vec_splat(f32, 4, 0);
+    if (epilogue.accumulate && cube_extent(wide, 3))
+        values = cube_load_vec_or(wide, at.z, at.y, at.row, at.column, 4, 0);
+    else if (epilogue.accumulate)
+        values = cube_vec_cast(f32, cube_load_vec_or(out, at.z, at.y, at.row, at.column, 4, 0));
     cube_unroll
-    for (u32 i = 0; i < 4; i++)
-        values[i] = ACTIVATED(values[i], epilogue.activation);
+    for (u32 i = 0; i < 4; i++) {
+        const f32 value = cube_bitcast(f32, found[i]);
+        values[i] = !epilogue.accumulate ? value
+                    : epilogue.activation
+                        ? quickly_activated(values[i] + value, epilogue.activation)
+                        : values[i] + value;
+    }
     if (cube_extent(wide, 3))
         cube_store_vec_clip(wide, at.z, at.y, at.row, at.column, values);
     else
         cube_store_vec_clip(out, at.z, at.y, at.row, at.column, values);
 }
 
-/* Else they pass through a buffer 32 columns at a time, so that the epilogue's code stands once. */
-cube_fn void cube_local(store_finished)(cube_view_mut(U, 4) out, cube_view(U) bias,
-                                        cube_view_mut(f32, 4) wide, cube_view(f32) wide_bias,
-                                        matmul_epilogue epilogue, cube_view_mut(Sum, 2) buffer,
-                                        Sums *sums, tile_place at) {
+/* Without TMA they pass through a buffer 32 columns at a time, so that the code stands once. */
+cube_fn void cube_local(store_by_fours)(cube_view_mut(U, 4) out, cube_view(U) bias,
+                                        cube_view_mut(f32, 4) wide, matmul_epilogue epilogue,
+                                        cube_view_mut(Sum, 2) buffer, Sums *sums, tile_place at) {
     const u32 lane = UNIT_POS_PLANE;
     cube_unroll_by(1)
     for (u32 panel = 0; panel < WIDTH; panel += 32) {
@@ -65,8 +137,8 @@ cube_fn void cube_local(store_finished)(cube_view_mut(U, 4) out, cube_view(U) bi
         for (u32 lines = 0; lines < PLANE_ROWS / 4; lines++) {
             const u32 line = 4 * lines + lane / 8;
             const tile_place mine = {at.z, at.y, at.row + line, at.column + panel + lane % 8 * 4};
-            cube_local(finish)(out, bias, wide, wide_bias, epilogue,
-                               cube_load_vec(buffer, line, lane % 8 * 4, 4), mine);
+            cube_local(store_four)(out, bias, wide, epilogue,
+                                   cube_load_vec(buffer, line, lane % 8 * 4, 4), mine);
         }
         cube_plane_sync();
     }

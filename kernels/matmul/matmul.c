@@ -1,10 +1,12 @@
 /* cube_matmul: its checks, its batches, and the choice of a path. */
 #include "matmul.h"
 
+#include <string.h>
+
 #include "../common/call.h"
 #include "../common/check.h"
 
-enum { OUT, A, B };
+enum { OUT, A, B, ROW_SCALES, COLUMN_SCALES, OPERANDS };
 
 static const path paths[] = {
     {"matmul/gemv_dots", cube_library_supports_gemv_dots, cube_library_launch_gemv_dots},
@@ -86,6 +88,8 @@ static cube_status check_options(const cube_matmul_options *options, cube_dtype 
         return INVALID("activation is %d, which is no cube_activation", (int)options->activation);
     if (output == CUBE_I32 && options->scale != 0 && options->scale != 1)
         return INVALID("scale is %g, but must be 1 for an i32 'out'; use f32", options->scale);
+    if (output == CUBE_I32 && (options->row_scales || options->column_scales))
+        return INVALID("an i32 'out' takes no scales for rows or columns; use f32");
     if (output == CUBE_I32 && options->activation > CUBE_RELU)
         return INVALID("an i32 'out' takes no activation but CUBE_RELU; use f32");
     return CUBE_OK;
@@ -98,14 +102,32 @@ static cube_tensor with_batch_of(cube_tensor out, cube_tensor matrices) {
     return cube_broadcast(matrices, shape);
 }
 
+/* Makes `scales` vary along that axis of out, and stand still along the other of its last two. */
+static cube_status spread_scales(cube_client *client, cube_tensor *scales, const char *name,
+                                 const cube_tensor *option, cube_tensor out, uint32_t axis) {
+    const uint32_t last = out.rank - 1, other = 2 * last - 1 - axis;
+    cube_shape lines = cube_shape_of(out);
+    lines.extents[--lines.rank - 1] = out.shape[axis];
+    TRY(cube_library_pointed_to(client, scales, name, option, CUBE_F32, lines, out));
+    if (cube_is_none(*scales))
+        return CUBE_OK;
+    scales->rank = out.rank;
+    scales->strides[axis] = scales->strides[last - 1];
+    scales->strides[other] = 0;
+    memcpy(scales->shape, out.shape, out.rank * sizeof *out.shape);
+    return CUBE_OK;
+}
+
 static bool rows_continue(const cube_tensor *tensor, uint32_t axis) {
     const uint32_t rows = tensor->rank - 2;
-    return tensor->shape[rows] == 1 ||
+    return cube_is_none(*tensor) || tensor->shape[rows] == 1 ||
            tensor->strides[axis] == tensor->strides[rows] * tensor->shape[rows];
 }
 
 static void fold_into_rows(cube_tensor *tensor, uint32_t axis) {
     const uint32_t rows = tensor->rank - 2;
+    if (cube_is_none(*tensor))
+        return;
     if (tensor->shape[rows] == 1)
         tensor->strides[rows] = tensor->strides[axis];
     tensor->shape[rows] *= tensor->shape[axis];
@@ -117,12 +139,17 @@ static void fold_batch(operands *all) {
     cube_tensor *tensors = all->tensors;
     cube_library_simplify_batch(all);
     for (uint32_t axis = tensors[OUT].rank - 2; axis-- > 0;) {
-        if (tensors[OUT].shape[axis] == 1 || tensors[B].strides[axis] != 0 ||
-            !rows_continue(&tensors[OUT], axis) || !rows_continue(&tensors[A], axis))
-            continue;
-        fold_into_rows(&tensors[OUT], axis);
-        fold_into_rows(&tensors[A], axis);
-        tensors[B].shape[axis] = 1;
+        bool folds =
+            tensors[OUT].shape[axis] > 1 && tensors[B].strides[axis] == 0 &&
+            (cube_is_none(tensors[COLUMN_SCALES]) || tensors[COLUMN_SCALES].strides[axis] == 0);
+        for (int i = 0; i < OPERANDS; i++)
+            folds = folds && (i == B || rows_continue(&tensors[i], axis));
+        for (int i = 0; i < OPERANDS && folds; i++) {
+            if (i == B)
+                tensors[B].shape[axis] = 1;
+            else
+                fold_into_rows(&tensors[i], axis);
+        }
     }
     cube_library_simplify_batch(all);
 }
@@ -138,9 +165,8 @@ static bool is_better_transposed(cube_tensor out) {
 
 static void transpose_product(operands *all) {
     cube_library_swap(all, -2, -1);
-    const cube_tensor a = all->tensors[A];
-    all->tensors[A] = all->tensors[B];
-    all->tensors[B] = a;
+    const cube_tensor *old = all->tensors;
+    *all = (operands){{old[OUT], old[B], old[A], old[COLUMN_SCALES], old[ROW_SCALES]}, OPERANDS};
 }
 
 static cube_status launch_product(cube_client *client, const cube_tensor *tensors,
@@ -149,6 +175,8 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     work.out = tensors[OUT];
     work.a = tensors[A];
     work.b = tensors[B];
+    work.row_scales = tensors[ROW_SCALES];
+    work.column_scales = tensors[COLUMN_SCALES];
     const device on = cube_library_device(client);
     const path *chosen = cube_library_choose(paths, &on, &work);
     cube_tensor partial;
@@ -176,10 +204,14 @@ static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, c
     TRY(check_dtypes(out, a, b));
     TRY(cube_library_by_column(client, "bias", work.bias, out));
     TRY(check_options(options, out.dtype));
+    operands all = {{out, with_batch_of(out, a), with_batch_of(out, b)}, OPERANDS};
+    TRY(spread_scales(client, &all.tensors[ROW_SCALES], "row_scales", options->row_scales, out,
+                      out.rank - 2));
+    TRY(spread_scales(client, &all.tensors[COLUMN_SCALES], "column_scales", options->column_scales,
+                      out, out.rank - 1));
     if (cube_elements(out) == 0)
         return CUBE_OK;
 
-    operands all = {{out, with_batch_of(out, a), with_batch_of(out, b)}, 3};
     fold_batch(&all);
     if (cube_is_none(work.bias) && is_better_transposed(all.tensors[OUT])) {
         transpose_product(&all);

@@ -4,20 +4,32 @@
 
 #include "../common/batch.h"
 #include "../common/config.h"
+#include "../common/exponent.h"
 #include "../common/path.h"
 
 /* One checked product, with a non-empty out. The first two extents of the three matrices agree, by
  * broadcast where needed, and suit a grid's z and y. */
 typedef struct product {
-    cube_tensor out;  /* [z, y, m, n] */
-    cube_tensor a;    /* [z, y, m, k] */
-    cube_tensor b;    /* [z, y, k, n] */
-    cube_tensor bias; /* [n], or CUBE_NONE */
+    cube_tensor out;                       /* [z, y, m, n] */
+    cube_tensor a;                         /* [z, y, m, k] */
+    cube_tensor b;                         /* [z, y, k, n] */
+    cube_tensor bias;                      /* [n], or CUBE_NONE */
+    cube_tensor row_scales, column_scales; /* broadcast to the shape of out, or CUBE_NONE */
     double scale;
     uint32_t activation;
     bool accumulate, allow_tf32;
     cube_tensor copies[2]; /* room for a and b, from cube_library_reserve_copies */
 } product;
+
+/* The same operands with nothing after the sum, for a part of the work. */
+static inline product bare_product(const product *work) {
+    product bare = *work;
+    bare.bias = bare.row_scales = bare.column_scales = CUBE_NONE;
+    bare.scale = 1;
+    bare.activation = CUBE_NO_ACTIVATION;
+    bare.accumulate = false;
+    return bare;
+}
 
 /* What follows the sum, for kernels that finish in f32. */
 typedef struct matmul_epilogue {
@@ -47,7 +59,7 @@ path_launcher cube_library_launch_tf32, cube_library_launch_matmul_tiles;
 bool cube_library_reserve_copies(const device *on, product *work);
 
 /* Finishes the product from sums over stretches of k, in partial: [z, y, stretches * m, n]. */
-enum { MOST_STRETCHES = 128 };
+enum { MOST_STRETCHES = 128, MOST_PARTIAL_SUMS = 1 << 22 };
 cube_status cube_library_join_stretches(cube_client *client, const product *work,
                                         cube_tensor partial);
 
@@ -74,5 +86,17 @@ cube_status cube_library_multiply_deep(cube_client *client, const path *chosen, 
                                   ? (v) \
                                   : REAL_LIKE(v, 1.59576912160573071176) * \
                                         ((v) + REAL_LIKE(v, 0.044715) * (v) * (v) * (v))))
+
+/* The same within a few roundings of v, for a kernel whose tensor cores wait meanwhile. */
+cube_fn f32 quickly_activated(f32 v, u32 activation) {
+    if (activation == CUBE_RELU)
+        return ACTIVATED(v, CUBE_RELU);
+    const f32 gated = cube_max(v, -1000.0F);
+    if (activation == CUBE_GELU)
+        return gated / 2 * (1 + cube_fast_erf(0.70710678F * gated));
+    const f32 slope =
+        activation == CUBE_SILU ? -(f32)LOG2_E : -2.3022082F - 0.10294324F * gated * gated;
+    return cube_fast_div(gated, 1 + cube_fast_exp2(slope * gated));
+}
 
 #endif

@@ -35,8 +35,8 @@ static cube_status launch_blocks(cube_client *client, const product *work, block
     const bool wide = out.dtype == CUBE_F32 && work->a.dtype != CUBE_F32;
     return cube_launch(
         client, cube_library_matmul_tiles, batch_grid(out, blocks_in(out, kind)), wide ? none : out,
-        wide ? none : bias, wide ? out : none, wide ? bias : none, work->a, work->b, work->scale,
-        work->activation, work->accumulate,
+        wide ? none : bias, wide ? out : none, wide ? bias : none, work->row_scales,
+        work->column_scales, work->a, work->b, work->scale, work->activation, work->accumulate,
         cube_config(kind.number, kind.rows, kind.columns, kind.units, kind.resident));
 }
 

@@ -19,7 +19,8 @@ typedef f32 cube_local(Real);
 
 /* Only f32 and f64 have blocks of their own for each device. */
 cube_tile_kernel(cube_library_matmul_tiles, cube_out(U, out, 4), cube_in(U, bias, 4),
-                 cube_out(f32, wide_out, 4), cube_in(f32, wide_bias, 4), cube_in(T, a, 4),
+                 cube_out(f32, wide_out, 4), cube_in(f32, wide_bias, 4),
+                 cube_in(f32, row_scales, 4), cube_in(f32, column_scales, 4), cube_in(T, a, 4),
                  cube_in(T, b, 4), cube_scalar(cube_local(Real), scale),
                  cube_scalar(u32, activation), cube_scalar(bool, accumulate),
                  cube_units(cube_const(UNITS)), cube_resident(cube_const(RESIDENT)),
@@ -49,12 +50,14 @@ cube_tile_kernel(cube_library_matmul_tiles, cube_out(U, out, 4), cube_in(U, bias
     }
     cube_tile_accumulator(f32, result, ROWS, COLUMNS);
     cube_tile_zip(result, _, sums, v, scale * (f32)v);
+    SCALE_LINES(result)
     ADD_TERMS(result, f32, wide_out, wide_bias)
     ACTIVATE(result)
     cube_tile_store(wide_out, result, IN_BATCH(row, column));
 #else
     const bool wide = cube_is_narrow(U) && cube_len(wide_out);
     cube_tile_map(sums, v, scale * v);
+    SCALE_LINES(sums)
     if (wide)
         ADD_TERMS(sums, f32, wide_out, wide_bias)
     else

@@ -31,6 +31,15 @@ cube_fn block_place place_of_block(usize cube, usize rows, usize columns) {
     return place;
 }
 
+#define SCALE_LINES(tile) \
+    if (cube_extent(row_scales, 3) || cube_extent(column_scales, 3)) { \
+        cube_tile_per_row(f32, of_rows, tile); \
+        cube_tile_per_column(f32, of_columns, tile); \
+        cube_tile_load(of_rows, row_scales, IN_BATCH(row, 0), 1); \
+        cube_tile_load(of_columns, column_scales, IN_BATCH(0, column), 1); \
+        cube_tile_set(tile, (v, tile), (r, of_rows), (c, of_columns), v *r *c); \
+    }
+
 /* Adds the bias and then the old result, where they are wanted. */
 #define ADD_TERMS(tile, Type, old, bias) \
     for (int term = !cube_len(bias); term <= accumulate; term++) { \

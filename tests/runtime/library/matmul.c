@@ -201,6 +201,12 @@ TEST(matmul_says_what_is_wrong_with_its_options) {
     REFUSED(WITH_OPTIONS(out, x, x, .activation = (cube_activation)5), "activation is 5");
     REFUSED(WITH_OPTIONS(out, x, x, .reserved = {1}), "reserved fields of cube_matmul_options");
     REFUSED(WITH_OPTIONS(out, x, x, .reserved8 = {0, 1}), "reserved fields");
+    const cube_tensor three = zeros(CUBE_F32, cube_shape(3));
+    REFUSED(WITH_OPTIONS(out, x, x, .row_scales = &three),
+            "'row_scales' has shape [3], which does not broadcast to [2]");
+    REFUSED(WITH_OPTIONS(out, x, x, .column_scales = &x), "'column_scales' is i8, where f32");
+    REFUSED(WITH_OPTIONS(whole, x, x, .column_scales = &three),
+            "takes no scales for rows or columns");
     REFUSED(WITH_OPTIONS(whole, x, x, .scale = 2), "scale is 2, but must be 1 for an i32 'out'");
     REFUSED(WITH_OPTIONS(whole, x, x, .activation = CUBE_GELU), "no activation but CUBE_RELU");
 }

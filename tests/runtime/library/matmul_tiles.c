@@ -25,6 +25,16 @@ TEST(matmul_is_right_in_small_tiles) {
     try_hopper_tile(64, 136, by_backend(328, 328, 9000), by_backend(1, 1, 2));
 }
 
+/* With few tiles and a long k, Hopper cuts k into stretches. */
+TEST(matmul_is_right_in_stretches) {
+    try_hopper_tile(24, 4200, 44, by_backend(5, 5, 20));
+    try_hopper_tile(by_backend(70, 70, 300), by_backend(3000, 3000, 9000), by_backend(40, 40, 520),
+                    by_backend(2, 2, 20));
+    product_trial batched = aligned_product(BF16_PAIR, 9, 6000, 21, below(4));
+    batched.a_batch = batched.b_batch = cube_shape(2);
+    check_product(with_any_epilogue(batched));
+}
+
 TEST(matmul_is_right_in_middling_tiles) {
     try_hopper_tile(by_backend(72, 72, 1000), 14 * 64, by_backend(136, 136, 1000),
                     by_backend(2, 2, 4));

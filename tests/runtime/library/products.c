@@ -20,6 +20,7 @@ product_trial with_any_epilogue(product_trial p) {
     p.options.accumulate = below(3) == 0;
     p.options.allow_tf32 = below(3) == 0;
     p.biased = below(2);
+    p.scaled = whole || below(2) ? 0 : below(4);
     return p;
 }
 
@@ -81,8 +82,8 @@ static number share_allowed(const product_trial *p) {
 }
 
 static running element_of(const product_trial *p, const number *row, const number *column,
-                          number bias, number before) {
-    const number scale = p->options.scale != 0 ? p->options.scale : 1;
+                          number factor, number bias, number before) {
+    const number scale = factor * (p->options.scale != 0 ? p->options.scale : 1);
     number sum = 0;
     number magnitude = 0;
     for (size_t i = 0; i < p->k; i++) {
@@ -103,16 +104,38 @@ static running element_of(const product_trial *p, const number *row, const numbe
 
 static const char *described(const product_trial *p) {
     static char text[200];
-    (void)snprintf(text, sizeof text, "%zu x %zu x %zu, b %s, scale %g, activation %d%s%s%s", p->m,
-                   p->k, p->n, layout_name(p->b_layout), p->options.scale,
-                   (int)p->options.activation, p->biased ? ", bias" : "",
-                   p->options.accumulate ? ", accumulate" : "",
-                   p->options.allow_tf32 ? ", tf32" : "");
+    (void)snprintf(
+        text, sizeof text, "%zu x %zu x %zu, b %s, scale %g, activation %d, scaled %u%s%s%s", p->m,
+        p->k, p->n, layout_name(p->b_layout), p->options.scale, (int)p->options.activation,
+        p->scaled, p->biased ? ", bias" : "", p->options.accumulate ? ", accumulate" : "",
+        p->options.allow_tf32 ? ", tf32" : "");
     return text;
 }
 
 static array operand_of(cube_dtype dtype, cube_shape shape, layout how, filler *fill) {
     return new_input(&(trial){dtype, shape, how, .fill = fill ? fill : centred_operand});
+}
+
+/* Scales for each of some lines, which all of the batch may share. */
+typedef struct line_scales {
+    array made;
+    cube_shape batch;
+    size_t lines;
+} line_scales;
+
+static line_scales scales_for(bool wanted, cube_shape batch, size_t lines) {
+    line_scales scales = {.batch = batch, .lines = below(8) ? lines : 1};
+    scales.batch.rank = below(2) ? batch.rank : 0;
+    cube_shape shape = scales.batch;
+    shape.extents[shape.rank++] = scales.lines;
+    if (wanted)
+        scales.made = operand_of(CUBE_F32, shape, (layout)below(BROADCAST + 1), NULL);
+    return scales;
+}
+
+static number scale_at(const line_scales *scales, cube_shape batch, size_t matrix, size_t line) {
+    const size_t first = matrix_for(scales->batch, batch, matrix) * scales->lines;
+    return scales->made.values ? scales->made.values[first + line % scales->lines] : 1;
 }
 
 void check_product(product_trial p) {
@@ -128,6 +151,10 @@ void check_product(product_trial p) {
     const array bias =
         p.biased ? operand_of(p.out_dtype, cube_shape(p.n), bias_layout, NULL) : (array){0};
     p.options.bias = p.biased || below(2) ? bias.view : CUBE_NONE;
+    const line_scales of_rows = scales_for(p.scaled & 1, batch, p.m);
+    const line_scales of_columns = scales_for(p.scaled & 2, batch, p.n);
+    p.options.row_scales = p.scaled & 1 ? &of_rows.made.view : NULL;
+    p.options.column_scales = p.scaled & 2 ? &of_columns.made.view : NULL;
     OK(cube_matmul(client, out.view, a.view, b.view, &p.options));
 
     const number *actual = results_of(&t, out);
@@ -143,10 +170,11 @@ void check_product(product_trial p) {
         if (!stands_out && below(one_in) != 0)
             continue;
         const size_t matrix = at / p.n / p.m;
-        const running expected =
-            element_of(&p, a.values + (matrix_for(p.a_batch, batch, matrix) * p.m + row) * p.k,
-                       b.values + matrix_for(p.b_batch, batch, matrix) * p.k * p.n + column,
-                       p.biased ? bias.values[column] : 0, out.values ? out.values[at] : 0);
+        const running expected = element_of(
+            &p, a.values + (matrix_for(p.a_batch, batch, matrix) * p.m + row) * p.k,
+            b.values + matrix_for(p.b_batch, batch, matrix) * p.k * p.n + column,
+            scale_at(&of_rows, batch, matrix, row) * scale_at(&of_columns, batch, matrix, column),
+            p.biased ? bias.values[column] : 0, out.values ? out.values[at] : 0);
         expect_near(&t, what, at, p.out_dtype == CUBE_I32 ? EXACTLY : p.out_dtype, actual[at],
                     expected.value, expected.slack);
     }

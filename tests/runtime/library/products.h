@@ -9,9 +9,10 @@ typedef struct product_trial {
     size_t m, n, k;
     layout a_layout, b_layout, out_layout;
     cube_shape a_batch, b_batch; /* these broadcast */
-    cube_matmul_options options; /* but for the bias */
+    cube_matmul_options options; /* but for the tensors */
     bool biased;
-    filler *fill; /* of a and b; centred_operand by default */
+    unsigned scaled; /* 1 for rows, and 2 for columns */
+    filler *fill;    /* of a and b; centred_operand by default */
 } product_trial;
 
 /* Dtypes of the operands and of out. The first ten have tensor cores on Hopper. */
