@@ -8,7 +8,7 @@ KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
 ptx_for = -gencode=arch=compute_$(1)$(COMMA)code=compute_$(1)
 ifeq ($(origin KERNEL_ARCH),undefined)
 KERNEL_ARCH = $(ARCH_FLAGS) $(call ptx_for,75)
-$(patsubst %,$(BUILD)/lib/libcube-kernels.objects/%.cu.o,attention/tiles matmul/tiles norm/staged): \
+$(patsubst %,$(BUILD)/lib/libcube-kernels.objects/%.cu.o,attention/streams attention/tiles matmul/tiles norm/staged): \
     KERNEL_ARCH += $(call ptx_for,80)
 $(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: KERNEL_ARCH = $(ARCH_FLAGS)
 endif

@@ -11,12 +11,49 @@
 typedef struct attention {
     cube_tensor out, q; /* [batch, heads, queries, dim] */
     cube_tensor k, v;   /* [batch, heads / group, keys, dim] */
-    double scale;
+    cube_tensor mask;   /* [batch, heads, queries, keys], or CUBE_NONE */
+    double scale, soft_cap;
+    size_t window; /* 0 if it would hide no key */
     bool causal;
 } attention;
 
+static inline bool has_extras(const attention *work) {
+    return work->window || work->soft_cap != 0 || !cube_is_none(work->mask);
+}
+
+/* Of the keys, query i sees those from i + low up to i + high. */
+typedef struct key_band {
+    i64 low, high;
+} key_band;
+
+static inline key_band band_of(const attention *work) {
+    const i64 queries = (i64)work->q.shape[2], keys = (i64)work->k.shape[2];
+    const i64 own = keys - queries, window = (i64)work->window;
+    const key_band band = {window ? own - window + 1 : -queries, work->causal ? own + 1
+                                                                 : window     ? own + window
+                                                                              : keys};
+    return band;
+}
+
+/* How a tile kernel makes weights from the sums s of q x k. In turn:
+ *
+ *   s = tanh(slope * s)      if there is a slope
+ *   s = factor * s + mask    if there is a mask or a factor other than 1
+ *   exp2((s - top) * scale)
+ *
+ * `scale` is positive. It comes after the top score is taken off: a compiler may fuse
+ * s * scale - top, which is far from 0 for a large top score. */
+typedef struct score_steps {
+    f32 slope, factor, scale;
+} score_steps;
+
+score_steps cube_library_score_steps(const attention *work);
+
 /* Where a running maximum starts. From -inf, a row of masked scores would give NaN. */
 #define BELOW_ANY_SCORE (-0x1.fffffep127F)
+
+/* Tensor cores keep the sums over all keys, and from this many on those drift too far. */
+enum { TOO_MANY_KEYS = 1 << 20, LONGEST_AXIS = 1 << 29 };
 
 /* The scale for a softmax in powers of two. */
 static inline double binary_scale(const attention *work) {
@@ -24,8 +61,9 @@ static inline double binary_scale(const attention *work) {
 }
 
 path_predicate cube_library_supports_decode, cube_library_supports_decode_cpu;
-path_predicate cube_library_supports_attention_wgmma;
+path_predicate cube_library_supports_attention_wgmma, cube_library_supports_attention_streams;
 path_launcher cube_library_launch_decode, cube_library_launch_decode_cpu;
-path_launcher cube_library_launch_attention_wgmma, cube_library_launch_attention_tiles;
+path_launcher cube_library_launch_attention_wgmma, cube_library_launch_attention_streams;
+path_launcher cube_library_launch_attention_tiles;
 
 #endif

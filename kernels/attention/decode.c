@@ -17,7 +17,8 @@ enum { FEW_QUERIES = 4, MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
 enum { MANY_KEYS = 1 << 16, LONGEST_CHAIN = 2048 };
 
 static bool has_few_queries(const attention *work) {
-    return work->q.shape[2] <= FEW_QUERIES && work->k.shape[2] > 0;
+    const bool cuts_ahead = work->window && !work->causal; /* which these kernels do not */
+    return work->q.shape[2] <= FEW_QUERIES && work->k.shape[2] > 0 && !cuts_ahead;
 }
 
 static size_t vectors_in_head(const attention *work) {
@@ -43,7 +44,7 @@ cube_status cube_library_launch_decode(const device *on, const void *call) {
     /* The stretches make whole waves of cubes, as part of one would leave most of the device idle.
      */
     const size_t sharing = shape[1] / work->k.shape[1] * shape[2];
-    const size_t rows = sharing == 1 ? 1 : SHARING_ROWS;
+    const size_t rows = sharing == 1 && !has_extras(work) ? 1 : SHARING_ROWS;
     const size_t across = cube_div_ceil(sharing, rows);
     const size_t room =
         on->processors * DECODE_RESIDENT(rows) / (shape[0] * work->k.shape[1] * across);
@@ -62,8 +63,9 @@ cube_status cube_library_launch_decode(const device *on, const void *call) {
             cube_shape(shape[0], shape[1], shape[2] * splits, shape[3] + PARTIAL_EXTRAS)));
     cube_status status =
         cube_launch(client, cube_library_decode, batch_grid(work->k, across * splits), work->out,
-                    partial, work->q, work->k, work->v, binary_scale(work), work->causal, across,
-                    stretch, width, cube_config(rows));
+                    partial, work->q, work->k, work->v, work->mask, binary_scale(work),
+                    work->soft_cap * LOG2_E, band_of(work).low, work->causal, across, stretch,
+                    width, cube_config(rows, has_extras(work)));
     if (status == CUBE_OK && splits > 1)
         status = cube_launch(client, cube_library_decode_join, batch_grid(work->q, shape[2]),
                              work->out, partial, splits);
@@ -78,5 +80,6 @@ bool cube_library_supports_decode_cpu(const device *on, const void *call) {
 cube_status cube_library_launch_decode_cpu(const device *on, const void *call) {
     const attention *work = call;
     return cube_launch(on->client, cube_library_decode_cpu, batch_grid(work->q, work->q.shape[2]),
-                       work->out, work->q, work->k, work->v, binary_scale(work), work->causal);
+                       work->out, work->q, work->k, work->v, work->mask, binary_scale(work),
+                       work->soft_cap * LOG2_E, band_of(work).low, work->causal);
 }

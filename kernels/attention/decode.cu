@@ -1,14 +1,14 @@
 /* Attention of a few queries over many keys on a GPU, at the speed of reading k and v once.
  * out, q: [batch, heads, queries, dim].  k, v: [batch, heads / group, keys, dim], in vectors.
- * `scale` includes log2(e).
+ * mask: [batch, heads, queries, keys]. `scale` and `cap` include log2(e).
  *
  * A cube takes one `stretch` of the keys. With several stretches it writes to
  * partial: [batch, heads, queries * stretches, dim + PARTIAL_EXTRAS], which a last kernel joins. */
 #include "decode.h"
 
 #define CUBE_TYPES f16, bf16, f32
-#define CUBE_CONFIGS (1), (SHARING_ROWS)
-#define CUBE_CONFIG_NAMES ROWS
+#define CUBE_CONFIGS (1, 0), (SHARING_ROWS, 0), (SHARING_ROWS, 1)
+#define CUBE_CONFIG_NAMES ROWS, HAS_EXTRAS
 #include CUBE_GENERIC_BEGIN
 
 #define LANES cube_vec_width(T)
@@ -16,7 +16,8 @@
 /* A team of `width` neighbouring units holds one key or value, a vector each, and keeps a running
  * softmax of its own. `across` cubes cover the rows of one head of k. */
 cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4), cube_in(T, q, 4),
-            cube_in(T, k, 4), cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal),
+            cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4), cube_scalar(f32, scale),
+            cube_scalar(f32, cap), cube_scalar(i32, low), cube_scalar(u32, causal),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(cube_const(ROWS))),
             cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
@@ -77,8 +78,15 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
             f32 best = top[row];
             cube_unroll
             for (u32 i = 0; i < BATCH; i++) {
-                const bool is_seen = (i32)(first + i * teams) < visible[row];
-                weights[i] = is_seen ? scores[i * ROWS + row] : -INFINITY;
+                const i32 key = (i32)(first + i * teams);
+                weights[i] = key < visible[row] ? scores[i * ROWS + row] : -INFINITY;
+                if (cube_const(HAS_EXTRAS)) {
+                    const u32 own = query_of(first_row + row, queries);
+                    const f32 term = cube_load_or(
+                        mask, CUBE_POS_Z, head_of(first_row + row, group, queries), own, key, 0);
+                    const bool is_seen = key < visible[row] && key >= (i32)own + low;
+                    weights[i] = is_seen ? with_extras(weights[i], cap, term) : -INFINITY;
+                }
                 best = cube_max(best, weights[i]);
             }
             const f32 kept = cube_fast_exp2(top[row] - best);

@@ -17,6 +17,14 @@ cube_fn u32 query_of(u32 row, u32 queries) {
     return row % queries;
 }
 
+/* A score in powers of two, with the cap, in the same units, and the mask's term. A finite term
+ * stays finite. */
+cube_fn f32 with_extras(f32 score, f32 cap, f32 term) {
+    const f32 binary = term * (f32)LOG2_E;
+    return (cap != 0 ? cap * cube_tanh(score / cap) : score) +
+           (cube_is_finite(term) ? cube_clamp(binary, BELOW_ANY_SCORE, -BELOW_ANY_SCORE) : term);
+}
+
 /* A partial result is the weighted sum of its values, then the top score and the sum of weights. */
 enum { TOP, TOTAL, PARTIAL_EXTRAS };
 enum { MOST_PARTS = 128 };

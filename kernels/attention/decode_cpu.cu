@@ -8,7 +8,8 @@
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4), cube_in(T, k, 4),
-                 cube_in(T, v, 4), cube_scalar(f32, scale), cube_scalar(u32, causal),
+                 cube_in(T, v, 4), cube_in(T, mask, 4), cube_scalar(f32, scale),
+                 cube_scalar(f32, cap), cube_scalar(i64, low), cube_scalar(u32, causal),
                  cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { LANES = 8, BATCH = 8, RUN = 1024 };
     const usize head = CUBE_POS_Y / (cube_extent(q, 1) / cube_extent(k, 1));
@@ -41,6 +42,12 @@ cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4),
             for (usize at = 0; at < vectors; at++)
                 terms += query[at] * cube_load_vec_or(keys, first + i, at * LANES, LANES, 0);
             weights[i] = cube_vec_sum(terms);
+            if (cap != 0 || cube_extent(mask, 3))
+                weights[i] = with_extras(
+                    weights[i], cap,
+                    cube_load_or(mask, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, first + i, 0));
+            if ((i64)(first + i) < (i64)CUBE_POS_X + low)
+                weights[i] = -INFINITY;
             best = cube_max(best, weights[i]);
         }
         const f32 kept = cube_fast_exp2(top - best);

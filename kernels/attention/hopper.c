@@ -5,22 +5,17 @@
 
 cube_extern(cube_library_attention_wgmma);
 
-enum { LONGEST_AXIS = 1 << 29 };
-
-/* The sums over all keys stay in the tensor cores, and from this many on they drift too far. */
-enum { TOO_MANY_KEYS = 1 << 20 };
-
 bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
     const attention *work = call;
     const size_t *shape = work->q.shape;
     const size_t keys = work->k.shape[2], dim = shape[3];
     const size_t tiles = shape[0] * shape[1] * cube_div_ceil(shape[2], ATTENTION_TILE);
     const double scale = binary_scale(work);
-    return on->is_hopper && cube_dtype_size(work->q.dtype) == 2 && (dim == 64 || dim == 128) &&
-           keys > 0 && keys < TOO_MANY_KEYS && (shape[2] | tiles) < LONGEST_AXIS && scale > 1e-30 &&
-           scale < 1e30 && suits_bulk(on->client, work->out, true) &&
-           suits_bulk(on->client, work->q, false) && suits_bulk(on->client, work->k, false) &&
-           suits_bulk(on->client, work->v, false);
+    return on->is_hopper && !has_extras(work) && cube_dtype_size(work->q.dtype) == 2 &&
+           (dim == 64 || dim == 128) && keys > 0 && keys < TOO_MANY_KEYS &&
+           (shape[2] | tiles) < LONGEST_AXIS && scale > 1e-30 && scale < 1e30 &&
+           suits_bulk(on->client, work->out, true) && suits_bulk(on->client, work->q, false) &&
+           suits_bulk(on->client, work->k, false) && suits_bulk(on->client, work->v, false);
 }
 
 cube_status cube_library_launch_attention_wgmma(const device *on, const void *call) {

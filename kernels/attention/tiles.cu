@@ -2,13 +2,11 @@
  * a running softmax, so the scores never reach memory. A head wider than the slab takes several
  * cubes, which each work out the scores.
  * out, q: [batch, heads, queries, dim].  k: [batch, heads / group, dim, keys].
- * v: [batch, heads / group, keys, dim].
- *
- * `scale` is positive and includes log2(e). It comes after the top score is taken off: a compiler
- * may fuse score * scale - top, which is far from 0 for a large top score. */
+ * v: [batch, heads / group, keys, dim].  mask: [batch, heads, queries, keys]. */
 #include "tiles.h"
 
 #include "../common/carry.h"
+#include "softmax.h"
 
 #define CUBE_TYPES f16, bf16, f32
 #define CUBE_CONFIGS (0), (1)
@@ -16,9 +14,9 @@
 #include CUBE_GENERIC_BEGIN
 
 cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q, 4),
-                 cube_in(T, k, 4), cube_in(T, v, 4), cube_scalar(f32, scale),
-                 cube_scalar(bool, negated), cube_scalar(bool, causal), cube_scalar(u32, group),
-                 cube_scalar(u32, slabs), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+                 cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4),
+                 cube_value(score_steps, steps), cube_value(key_band, band),
+                 cube_scalar(u32, group), cube_scalar(u32, slabs), cube_cpu_simd(CUBE_SIMD_AVX2)) {
     const usize head = (u32)CUBE_POS_Y / group;
     const i64 keys = (i64)cube_extent(v, 2);
 
@@ -26,60 +24,54 @@ cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q
     const u32 block = (u32)(CUBE_COUNT_X - 1 - CUBE_POS_X);
     const i64 row = (i64)(block / slabs) * QUERY_BLOCK;
     const usize column = (usize)(block % slabs) * SLAB;
-    const i64 seen_by_first = causal ? keys - (i64)cube_extent(q, 2) + row + 1 : keys;
-    const i64 end = cube_min(seen_by_first + QUERY_BLOCK - 1, keys);
+    const i64 first = cube_max(row + band.low, (i64)0) / KEY_BLOCK * KEY_BLOCK;
+    const i64 end = cube_min(row + QUERY_BLOCK - 1 + band.high, keys);
 
     cube_tile_accumulator(f32, sums, QUERY_BLOCK, SLAB);
-    cube_tile(f32, top, QUERY_BLOCK, 1);
-    cube_tile(f32, total, QUERY_BLOCK, 1);
+    cube_tile_per_row(f32, top, sums);
+    cube_tile_per_row(f32, total, sums);
     cube_tile_fill(top, BELOW_ANY_SCORE);
 #if cube_const(0) /* IS_LONG */
     cube_tile_accumulator(f32, earlier_sums, QUERY_BLOCK, SLAB);
-    cube_tile(f32, earlier_top, QUERY_BLOCK, 1);
-    cube_tile(f32, earlier_total, QUERY_BLOCK, 1);
+    cube_tile_per_row(f32, earlier_top, sums);
+    cube_tile_per_row(f32, earlier_total, sums);
     cube_tile_fill(earlier_top, BELOW_ANY_SCORE);
 #endif
-    for (i64 key = 0; key < end; key += KEY_BLOCK) {
-        cube_tile_accumulator(T, scores, QUERY_BLOCK, KEY_BLOCK);
+    for (i64 key = first; key < end; key += KEY_BLOCK) {
+        cube_tile_accumulator(f32, scores, QUERY_BLOCK, KEY_BLOCK);
         cube_tile_mma_load(scores, q, IN_BATCH(row, 0), k, cube_at(CUBE_POS_Z, head, 0, key),
                            cube_extent(q, 3));
-        cube_tile(T, values, KEY_BLOCK, SLAB);
-        cube_tile_load(values, v, cube_at(CUBE_POS_Z, head, key, column), 0);
+        if (steps.slope != 0)
+            cube_tile_map(scores, s, cube_tanh(steps.slope * s));
+        if (cube_extent(mask, 3))
+            cube_tile_zip_load(scores, s, mask, IN_BATCH(row, key), 0, term,
+                               steps.factor * s + term);
+        else if (steps.factor < 0)
+            cube_tile_map(scores, s, -s);
 
+        const i32 low = (i32)cube_clamp(row + band.low - key, (i64)-QUERY_BLOCK, (i64)KEY_BLOCK);
+        const i32 high = (i32)cube_clamp(row + band.high - key, (i64)-QUERY_BLOCK, (i64)KEY_BLOCK);
         const i32 present = (i32)cube_min(keys - key, (i64)KEY_BLOCK);
-        const i32 seen = (i32)cube_min(seen_by_first - key, (i64)KEY_BLOCK);
-        if (negated)
-            cube_tile_map(scores, score, -score);
-        if (seen < KEY_BLOCK)
-            cube_tile_map(scores, score,
-                          (i32)cube_tile_index(1) <
-                                  cube_min(seen + (i32)cube_tile_index(0), present)
-                              ? score
-                              : -INFINITY);
-
-        cube_tile(f32, best, QUERY_BLOCK, 1);
-        cube_tile(f32, kept, QUERY_BLOCK, 1);
-        cube_tile(f32, added, QUERY_BLOCK, 1);
-        cube_tile_reduce(best, scores, CUBE_MAX, 1);
-        cube_tile_zip(best, now, top, before, cube_max(now, before));
-        cube_tile_copy(kept, top);
-        cube_tile_zip(kept, before, best, now, cube_fast_exp2((before - now) * scale));
-        cube_tile_copy(top, best);
-        cube_tile_zip(scores, score, top, highest, cube_fast_exp2((score - highest) * scale));
-        cube_tile_reduce(added, scores, CUBE_SUM, 1);
-        cube_tile_zip(total, sum, kept, share, sum * share);
-        cube_tile_zip(total, sum, added, more, sum + more);
-        cube_tile_zip(sums, sum, kept, share, sum * share);
+        if (low > -QUERY_BLOCK || cube_min(high, present) < KEY_BLOCK)
+            cube_tile_map(
+                scores, s,
+                is_seen((i32)cube_tile_index(1), (i32)cube_tile_index(0), low, high, present)
+                    ? s
+                    : -INFINITY);
+        WEIGH(scores, top, total, sums, steps.scale);
+        cube_tile_fetch(values, v, cube_at(CUBE_POS_Z, head, key, column), KEY_BLOCK, SLAB);
         cube_tile_mma(sums, scores, values);
 #if cube_const(0) /* IS_LONG */
         if ((key + KEY_BLOCK) % CARRIED_KEYS == 0 || key + KEY_BLOCK >= end) {
             cube_tile_accumulator(f32, spare, QUERY_BLOCK, SLAB);
-            cube_tile_zip(earlier_top, before, top, now, cube_fast_exp2((before - now) * scale));
+            cube_tile_per_row(f32, spare_total, sums);
+            cube_tile_zip(earlier_top, before, top, now,
+                          cube_fast_exp2((before - now) * steps.scale));
             cube_tile_zip(earlier_sums, sum, earlier_top, share, sum * share);
             cube_tile_zip(earlier_total, sum, earlier_top, share, sum * share);
             cube_tile_copy(earlier_top, top);
             CARRY_INTO(earlier_sums, sums, spare);
-            CARRY_INTO(earlier_total, total, added);
+            CARRY_INTO(earlier_total, total, spare_total);
         }
 #endif
     }
@@ -87,8 +79,7 @@ cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q
     cube_tile_copy(sums, earlier_sums);
     cube_tile_copy(total, earlier_total);
 #endif
-    cube_tile_map(total, sum, sum == 0 ? 0 : 1 / sum);
-    cube_tile_zip(sums, sum, total, share, sum * share);
+    NORMALISE(sums, total);
     cube_tile_store(out, sums, IN_BATCH(row, column));
 }
 

@@ -36,11 +36,36 @@ TEST(attention_takes_any_shape_layout_and_dtype) {
 }
 
 TEST(attention_takes_any_head_size) {
-    static const size_t dims[] = {1, 64, 65, 128, 129, 256, 300};
+    static const size_t dims[] = {1, 40, 64, 65, 96, 104, 128, 129, 192, 200, 256, 300};
     for (size_t round = 0; round < LENGTH(dims) * by_backend(1, 3, 6); round++)
         check_attention(with_any_options(aligned_trial(random_dtype(CUBE_F16, CUBE_F32),
                                                        by_backend(20, 70, 150), 70,
                                                        dims[round % LENGTH(dims)])));
+}
+
+TEST(attention_takes_a_window_a_soft_cap_and_a_mask) {
+    static const size_t dims[] = {24, 64, 128, 80, 256, 8};
+    for (size_t round = 0; round < by_backend(18, 72, 216); round++) {
+        const size_t most = by_backend(150, 300, 700);
+        attention_trial p = aligned_trial(round % 5 ? (cube_dtype)(CUBE_F16 + below(2)) : CUBE_F32,
+                                          1 + below(round / 6 % 3 == 1 ? 4 : most), 1 + below(most),
+                                          dims[round % 6]);
+        p.batch = 1 + below(by_backend(1, 2, 2));
+        p.group = 1 + below(2);
+        check_attention(with_any_extras(with_any_options(p)));
+    }
+}
+
+/* Models mask with the lowest finite number, and a row of padding has nothing else. */
+TEST(attention_averages_a_row_whose_mask_is_all_the_lowest_number) {
+    const cube_tensor mask = full(CUBE_BF16, cube_shape(1), -0x1.fep127);
+    const cube_attention_options options = {.mask = &mask};
+    const cube_tensor cache = full(CUBE_BF16, cube_shape(1, 1, 70, 8), 3);
+    for (size_t queries = 1; queries <= 9; queries += 8) {
+        const cube_tensor out = zeros(CUBE_BF16, cube_shape(1, 1, queries, 8));
+        OK(cube_attention(client, out, cube_slice(cache, 2, 0, queries), cache, cache, &options));
+        expect_all(HERE, out, 3, 0);
+    }
 }
 
 /* On Hopper, blocks of 128 queries meet blocks of 128 keys. */
@@ -228,6 +253,12 @@ TEST(attention_says_what_is_wrong) {
     REFUSED(cube_attention(client, cube_broadcast(OF_SHAPE(8), cube_shape_of(q)), q, q, q, NULL),
             "'out' is broadcast on axis 1");
     REFUSED(WITH_OPTIONS(.scale = INFINITY), "scale is inf, but must be finite");
+    REFUSED(WITH_OPTIONS(.soft_cap = -1), "soft_cap is -1, but must be");
+    REFUSED(WITH_OPTIONS(.soft_cap = NAN), "soft_cap is nan");
+    REFUSED(WITH_OPTIONS(.mask = &wide), "'mask' is f64, where f32 is needed");
+    REFUSED(WITH_OPTIONS(.mask = &q),
+            "'mask' has shape [1, 4, 2, 8], which does not broadcast to [1, 4, 2, 2]");
+    REFUSED(WITH_OPTIONS(.mask = &out), "'out' overlaps 'mask'");
     REFUSED(WITH_OPTIONS(.reserved = {1}), "reserved fields of cube_attention_options");
     REFUSED(WITH_OPTIONS(.reserved8 = {1}), "reserved fields");
 }

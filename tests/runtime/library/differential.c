@@ -35,6 +35,7 @@ static const struct {
     {"attention/decode", try_attention, GPU},
     {"attention/decode_cpu", try_attention, CPU},
     {"attention/wgmma", try_attention, HOPPER},
+    {"attention/streams", try_attention, GPU},
     {"attention/tiles", try_attention, ANY},
 };
 

@@ -214,8 +214,8 @@ static number ordinary_or_special(const trial *t, size_t index) {
 }
 
 void try_attention(size_t most) {
-    static const size_t dims[] = {1,  2,   7,   8,   63,  64,  64,  64,
-                                  65, 128, 128, 128, 136, 256, 257, 264};
+    static const size_t dims[] = {1,  2,   7,   8,   63,  64,  64,  64, 65,
+                                  96, 128, 128, 128, 136, 256, 257, 264};
     attention_trial p = {random_dtype(CUBE_F16, CUBE_F32), 1 + below(4) / 3, 1 + below(4) / 3,
                          .group = 1 + below(4) / 2};
     p.dim = below(40) ? ANY_OF(dims) : 0;
@@ -244,6 +244,7 @@ void try_attention(size_t most) {
         *(below(2) ? &p.fill_queries : &p.fill_keys) = ordinary_or_special;
         break;
     default:
+        p = with_any_extras(p);
         break;
     }
     check_attention(p);

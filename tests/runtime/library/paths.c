@@ -88,13 +88,15 @@ static void expect_attention_takes(const char *path, cube_dtype dtype, size_t qu
 }
 
 TEST(attention_takes_each_of_its_paths) {
-    const char *hopper = on_hopper_else("attention/wgmma", "attention/tiles");
+    const char *streams = on_gpu_else("attention/streams", "attention/tiles");
+    const char *hopper = on_hopper_else("attention/wgmma", streams);
     expect_attention_takes(on_gpu_else("attention/decode", "attention/decode_cpu"), CUBE_BF16, 4,
                            50, 64);
     expect_attention_takes(hopper, CUBE_BF16, 5, 50, 64);
     expect_attention_takes(hopper, CUBE_F16, 5, 50, 128);
     expect_attention_takes("attention/tiles", CUBE_F32, 5, 50, 64);
-    expect_attention_takes("attention/tiles", CUBE_F16, 5, 50, 80);
+    expect_attention_takes(streams, CUBE_F16, 5, 50, 80);
+    expect_attention_takes("attention/tiles", CUBE_F16, 5, 50, 264);
     expect_attention_takes("attention/tiles", CUBE_F16, 1, 0, 64);
 }
 
