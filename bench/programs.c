@@ -14,6 +14,7 @@ static void run(const char *command) {
     }
 
 IN_PYTHON(gpu_attention, "cuda")
+IN_PYTHON(gpu_models, "cuda")
 IN_PYTHON(gpu_triton, "cuda")
 IN_PYTHON(gpu_tiles, "cuda")
 IN_PYTHON(gpu_gpt2, "cuda")

@@ -1,4 +1,4 @@
-# make bench    every benchmark, or those that ONLY=name matches
+# make bench    every benchmark, or those that ONLY=name matches; ONLY=sweep SEED=n draws shapes instead
 # make figures  writes the docs' tables and chart from BENCH_OUTPUT, a whole run's output; needs no GPU
 # make chart    runs every benchmark into BENCH_OUTPUT, and then makes the figures
 
@@ -34,8 +34,13 @@ RUN_BENCH = BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/be
 .PHONY: bench-build bench figures chart
 bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(GPT2)
 
+ifeq ($(ONLY),sweep)
+bench: $(LIBCUBE:.a=.so) $(KERNELS:.a=.so)
+	@SEED='$(SEED)' $(PYTHON) -B bench/peers/run.py '$(BUILD)' gpu_sweep
+else
 bench: bench-build
 	@$(RUN_BENCH) $(ONLY)
+endif
 
 figures:
 	@$(PYTHON) -B bench/report/render.py '$(BENCH_OUTPUT)'

@@ -9,7 +9,16 @@ from typing import Any
 import torch
 
 Run = Callable[[], Any]
-DTYPES = {torch.int32: 3, torch.uint8: 5, torch.bfloat16: 10, torch.float32: 11}
+DTYPES = {
+    torch.int8: 1,
+    torch.int32: 3,
+    torch.uint8: 5,
+    torch.float16: 9,
+    torch.bfloat16: 10,
+    torch.float32: 11,
+    torch.float64: 12,
+    torch.float8_e4m3fn: 14,
+}
 SUM = 0
 KERNELS, EXAMPLES = "lib/libcube-kernels.so.0", "bench/libtile-examples.so"
 
@@ -36,7 +45,23 @@ class AttentionOptions(ctypes.Structure):
     _fields_ = (
         ("scale", ctypes.c_double),
         ("causal", ctypes.c_bool),
-        ("reserved", ctypes.c_uint64 * 78),
+        ("window", ctypes.c_size_t),
+        ("soft_cap", ctypes.c_double),
+        ("mask", ctypes.POINTER(Tensor)),
+        ("reserved", ctypes.c_uint64 * 75),
+    )
+
+
+class MatmulOptions(ctypes.Structure):
+    _fields_ = (
+        ("scale", ctypes.c_double),
+        ("bias", Tensor),
+        ("activation", ctypes.c_int),
+        ("accumulate", ctypes.c_bool),
+        ("allow_tf32", ctypes.c_bool),
+        ("row_scales", ctypes.POINTER(Tensor)),
+        ("column_scales", ctypes.POINTER(Tensor)),
+        ("reserved", ctypes.c_uint64 * 44),
     )
 
 
@@ -53,10 +78,18 @@ class Client:
         if status:
             sys.exit(self.core.cube_last_error().decode())
 
+    def close(self) -> None:
+        self.check(self.core.cube_close(self.handle))
+
     def processors(self) -> int:
         info = DeviceInfo()
         self.check(self.core.cube_info(self.handle, ctypes.byref(info)))
         return info.processors
+
+    def last_path(self) -> str:
+        function = ctypes.CDLL(f"{self.build}/{KERNELS}").cube_last_path
+        function.restype = ctypes.c_char_p
+        return str(function().decode())
 
     def wait(self) -> None:
         """For PyTorch's work too."""

@@ -9,6 +9,8 @@ from pathlib import Path
 # Each benchmark is the module of its name.
 NEEDS = {
     "gpu_attention": ("torch",),
+    "gpu_models": ("torch",),
+    "gpu_sweep": ("torch",),
     "gpu_triton": ("torch", "triton"),
     "gpu_tiles": ("torch", "triton"),
     "gpu_gpt2": ("torch", "transformers"),

@@ -26,6 +26,7 @@ class Row:
     amount: float
     unit: str = "GB/s"
     others: tuple[tuple[Any, Any], ...] = ()  # further outputs, each with what is expected
+    tolerance: float = 1e-4  # for an output other than bf16
 
 
 def time_batch(client: Client, run: Run, count: int) -> float:
@@ -52,13 +53,13 @@ def in_turns(client: Client, runs: list[Run], rounds: int) -> list[list[float]]:
 def verify(client: Client, row: Row, run: Run) -> str:
     """How a side is wrong, or "". It returns its result, unless that is in the row's `out`."""
     for out in (row.out, *(out for out, _ in row.others)):
-        out.fill_(float("nan"))
+        out.fill_(float("nan") if out.is_floating_point() else -1)
     client.wait()
     result = run()
     client.wait()
     for out, expected in ((row.out if result is None else result, row.expected), *row.others):
         error = float(torch.dist(out.reshape(expected.shape).float(), expected) / expected.norm())
-        if not error < (1e-2 if out.dtype == torch.bfloat16 else 1e-4):
+        if not error < (1e-2 if out.dtype == torch.bfloat16 else row.tolerance):
             return f"wrong, by {error:.2g} of the result"
     return ""
 
@@ -74,8 +75,8 @@ def print_row(name: str, unit: str, ours: list[float], theirs: list[float], peer
     )
 
 
-def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> None:
-    """Beside the fastest of the peer's variants."""
+def right_variants(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> dict[str, Run]:
+    """Verifies cube, and leaves out those of the peer's variants that are wrong."""
     if wrong := verify(client, row, row.ours):
         sys.exit(f"{row.name}: cube is {wrong}")
     for who, run in list(variants.items()):
@@ -84,6 +85,12 @@ def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> No
             variants = {name: each for name, each in variants.items() if name != who}
     if not variants:
         sys.exit(f"{row.name}: no variant of {peer} is right")
+    return variants
+
+
+def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> None:
+    """Beside the fastest of the peer's variants."""
+    variants = right_variants(client, row, peer, variants)
     best = next(iter(variants))
     if len(variants) > 1:
         trials = in_turns(client, list(variants.values()), TRIAL_ROUNDS)
@@ -93,6 +100,17 @@ def compare(client: Client, row: Row, peer: str, variants: dict[str, Run]) -> No
         for side in in_turns(client, [row.ours, variants[best]], ROUNDS[client.device])
     )
     print_row(row.name, row.unit, ours, theirs, f"{peer}: {best}")
+
+
+def compare_unlike(client: Client, row: Row, peer: str, run: Run, share: float) -> None:
+    """Beside a peer that does other work, which counts as this share of the row's amount."""
+    if wrong := verify(client, row, row.ours):
+        sys.exit(f"{row.name}: cube is {wrong}")
+    rate = SCALES[row.unit] * row.amount
+    ours, theirs = in_turns(client, [row.ours, run], ROUNDS[client.device])
+    print_row(
+        row.name, row.unit, [rate / t for t in ours], [share * rate / t for t in theirs], peer
+    )
 
 
 def in_torch_graph(runs: list[Run]) -> Run:

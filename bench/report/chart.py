@@ -5,8 +5,8 @@ from html import escape
 from output import Results, Row
 from tables import TABLES, rows_of
 
-WIDTH, TOP, STEP = 900, 52, 17
-LEFT, UNIT = 290, 280  # where the bars start, and the length of a ratio of 1
+WIDTH, TOP, STEP = 980, 52, 17
+LEFT, UNIT = 370, 280  # where the bars start, and the length of a ratio of 1
 MOST = 1.3  # bars stop here
 
 

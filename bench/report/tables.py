@@ -23,6 +23,7 @@ TABLES = {
     "matmul": Table("Matmul", "gpu", rf"matmul \w+ {MANY_ROWS}"),
     "few-rows": Table("Matmul with few rows", "gpu", rf"matmul \w+ {FEW_ROWS}"),
     "attention": Table("Attention", "gpu", "attention|one query"),
+    "models": Table("The shapes of real models", "gpu", "model "),
     "rows": Table("Softmax and the norms", "gpu", ROW_OPERATIONS),
     "memory": Table("Other kernels", "gpu", "axpy|GELU|sum|argmax|scan|byte histogram|transpose"),
     "tiles": Table("A user's tile kernels", "gpu", "tile"),
@@ -37,7 +38,9 @@ TABLES = {
 # The README's lines. Each gives the range of all the rows that it matches; {} is their count.
 SUMMARY = (
     Table("**The matmul above**, {} shapes", "gpu", "tile stream matmul"),
-    Table("[A user's attention](examples/kernels/attention.cu), {} shapes", "gpu", "tile attention"),
+    Table(
+        "[A user's attention](examples/kernels/attention.cu), {} shapes", "gpu", "tile attention"
+    ),
     Table("A user's SwiGLU, 4-bit and grouped matmuls, convolution, {} cases", "gpu", FUSED),
     Table("A user's cross entropy, RMS norm backward and rotary, {} cases", "gpu", BY_ROWS),
     Table("`cube_matmul`, `bf16`, {} shapes", "gpu", f"matmul bf16 {MANY_ROWS}"),
