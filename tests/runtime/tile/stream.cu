@@ -145,6 +145,19 @@ cube_tile_kernel(misused, cube_out(f32, out), cube_in(f32, x, 2), cube_scalar(u3
     }
 }
 
+cube_tile_kernel(chained, cube_in(i32, table), cube_out(i32, out)) {
+    cube_tile_stream(step, 2, cube_fetch(entry, table, cube_at(step), 1),
+                     cube_fetch(found, table, cube_at(cube_tile_at(entry, 0)), 1)) {
+        cube_store(out, step, cube_tile_at(found, 0));
+    }
+}
+
+TEST(a_fetch_that_uses_a_tile_of_its_own_stream_is_a_fault) {
+    OK(cube_launch(client, chained, cube_blocks(1), TENSOR(CUBE_I32, 1, 0),
+                   zeros(CUBE_I32, cube_shape(2))));
+    FAILS(CUBE_ERROR_FAULT, cube_wait(client), "a tile of its own stream");
+}
+
 TEST(a_stray_index_and_a_changed_step_are_faults) {
     const cube_tensor out = zeros(CUBE_F32, cube_shape(1)), x = zeros(CUBE_F32, cube_shape(2, 4));
     OK(cube_launch(client, misused, cube_blocks(1), out, x, 4));

@@ -87,8 +87,12 @@ CUBE__INLINE cube__fetched_row cube__row_of(const cube__fetch *fetch, uint32_t l
 }
 
 /* A fetch is the item (_FETCH, name, view, at, indices, rank, layers, rows, columns), in which
- * `indices` is () or (a view). */
+ * `indices` is () or (a view). One that lacks its cube_at or its extents gets rank 0. */
 #define CUBE__FETCH_ITEM(name, view, at, indices, ...) \
+    CUBE__IF(CUBE__IF(CUBE__IS_EMPTY(__VA_ARGS__))(0, CUBE__IS_LIST(at))) \
+    (CUBE__WHOLE_FETCH, CUBE__FAULTY_FETCH)(name, view, at, indices, __VA_ARGS__)
+#define CUBE__FAULTY_FETCH(name, view, ...) (_FETCH, name, view, (0, 0), (), 0, 1, 1, 1)
+#define CUBE__WHOLE_FETCH(name, view, at, indices, ...) \
     (_FETCH, name, view, at, indices, CUBE__COUNT(__VA_ARGS__), CUBE__THREE_AXES(1, __VA_ARGS__))
 
 /* A null pointer to the staged tile's type. */
@@ -96,6 +100,7 @@ CUBE__INLINE cube__fetched_row cube__row_of(const cube__fetch *fetch, uint32_t l
     CUBE__VALUE(({ \
         typedef __typeof__(view) cube__View; \
         typedef CUBE__ELEMENT(CUBE__SOME(cube__View)) cube__Stored; \
+        CUBE__REQUIRE(rank > 0, "a fetch takes a name, a view, a cube_at and constant extents"); \
         CUBE__REQUIRE(rank <= 3 && rank <= CUBE__RANK(CUBE__SOME(cube__View)) + ((a) * (b) == 1), \
                       "a fetched tile has 1 to 3 axes, and no more than the view"); \
         CUBE__REQUIRE_TILE(cube__Stored, a, b, c); \

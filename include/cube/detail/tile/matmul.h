@@ -57,7 +57,8 @@ CUBE__INLINE cube__factor cube__factor_in_view(const void *data, size_t size, co
         cube__rows = CUBE__EXTENT(*cube__sums, 1), \
         cube__columns = CUBE__EXTENT(*cube__sums, 2) \
     }; \
-    CUBE__REQUIRE(!(sound) || cube__one_type, "the operands of a product have one type"); \
+    CUBE__REQUIRE(!(sound) || cube__one_type, \
+                  "the operands of a product have one type; cube_tile_copy converts one"); \
     CUBE__REQUIRE(!(sound) || !cube__one_type || cube__summable, \
                   "a product sums i8 in i32, f64 in f64, and the other floats in f32"); \
     CUBE__REQUIRE(!cube__valid || !(tf32) || (int)cube__a_given == CUBE_F32, \

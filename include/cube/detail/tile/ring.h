@@ -254,6 +254,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
 /* The fetches are evaluated here, with `index` set to a step that is still to come. */
 #define CUBE__NEXT_STEP(stream, index, ...) \
     (CUBE__VALUE(({ \
+         CUBE__PASS(_MARK, true, __VA_ARGS__) \
          CUBE__KEEP_LOOP \
          while (cube__must_fill(&stream)) { \
              cube__filling cube__loads = cube__begin_fill(&stream); \
@@ -264,6 +265,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
          index = stream.step; \
          char *cube__staged = cube__stage_in_use(&stream); \
          CUBE__PASS(_PLACE, ~, __VA_ARGS__) \
+         CUBE__PASS(_MARK, false, __VA_ARGS__) \
          stream.step < stream.steps; \
      })) && \
      CUBE__VALUE(({ \

@@ -69,15 +69,21 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
     CUBE__CALL(CUBE__ARITHMETIC, cube__read_staged, (tile).cube__lanes[0], CUBE__HERE, \
                CUBE__STAGING_OF(tile), &(tile).cube__state, __VA_ARGS__)
 
+#define CUBE__REQUIRE_FETCHED(tile) \
+    CUBE__CHECK(!(tile).cube__state.fresh, "a fetch does not use a tile of its own stream")
+
 /* A helper does not know the units, so a tile that it fetches has no lanes. */
 #define CUBE__LOAD_IF_STAGED(layout, tile) \
     CUBE__REQUIRE(CUBE__TILE_KIND(tile) != CUBE__STAGED_TILE || CUBE__KERNEL_FLAGS, \
                   "in a helper, cube_tile_copy must bring a fetched tile into a tile for this"); \
     CUBE__LOAD_LANES(layout, tile)
 #define CUBE__LOAD_LANES(layout, tile) \
-    if (CUBE__TILE_KIND(tile) == CUBE__STAGED_TILE) \
-    CUBE__CALL(CUBE__ARITHMETIC, cube__load_staged, (tile).cube__lanes[0], CUBE__HERE, layout, \
-               CUBE__STAGING_OF(tile), &(tile).cube__state, (tile).cube__lanes)
+    if (CUBE__TILE_KIND(tile) == CUBE__STAGED_TILE) { \
+        CUBE__REQUIRE_FETCHED(tile); \
+        CUBE__CALL(CUBE__ARITHMETIC, cube__load_staged, (tile).cube__lanes[0], CUBE__HERE, layout, \
+                   CUBE__STAGING_OF(tile), &(tile).cube__state, (tile).cube__lanes); \
+    } \
+    (void)0
 
 #define CUBE__STAGED_AT(tile, ...) \
     CUBE__VALUE(({ \
@@ -85,6 +91,7 @@ CUBE__FOR_TYPES(CUBE__DEFINE_READ_STAGED, CUBE__ARITHMETIC_NAMES)
                       "cube_tile_at takes a fetched tile"); \
         CUBE__REQUIRE(CUBE__COUNT(__VA_ARGS__) == CUBE__TILE_RANK(tile), \
                       "wrong number of indices: give one for each axis of the tile"); \
+        CUBE__REQUIRE_FETCHED(tile); \
         uint32_t cube__word_of[4]; \
         size_t cube__place_in[3] = {0, 0, 0}; \
         const size_t cube__limits[] = {CUBE__EXTENTS(tile)}; \

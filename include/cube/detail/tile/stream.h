@@ -19,6 +19,8 @@
 #define CUBE__BYTES_ATTRIBUTE(...)
 #define CUBE__FILL_ATTRIBUTE(...)
 #define CUBE__PLACE_ATTRIBUTE(...)
+#define CUBE__MARK_ATTRIBUTE(...)
+#define CUBE__MARK_FETCH(evaluating, index, name, ...) name.cube__state.fresh = evaluating;
 
 #define CUBE__FOR_ONCE(...) for (__VA_ARGS__; cube__once_more; cube__once_more = 0)
 #define CUBE__DECLARE_FETCH(id, index, name, view, at, indices, ...) \

@@ -3,8 +3,8 @@
 #ifndef CUBE_DETAIL_TILE_TYPE_H
 #define CUBE_DETAIL_TILE_TYPE_H
 
-/* Of a staged tile: where it lies, and on the CPU its strides. Of an accumulator: see cuda/pool.h.
- */
+/* Of a staged tile: where it lies, and on the CPU its strides. It is `fresh` while its stream
+ * evaluates fetches. For an accumulator, see cuda/pool.h. */
 typedef struct cube__tile_state {
     const char *data;
     const char *label;

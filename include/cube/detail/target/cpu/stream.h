@@ -16,7 +16,9 @@ typedef struct cube__stream {
 #define CUBE__NEXT_STEP(stream, index, ...) \
     (stream.step < stream.steps && CUBE__VALUE(({ \
          index = stream.step; \
+         CUBE__PASS(_MARK, true, __VA_ARGS__) \
          CUBE__PASS(_PLACE, ~, __VA_ARGS__) \
+         CUBE__PASS(_MARK, false, __VA_ARGS__) \
          true; \
      })))
 

@@ -102,11 +102,20 @@ template <class Lane, size_t count> CUBE__INLINE void cube__pin_all(Lane (&lanes
 template <class Tile>
 constexpr bool cube__suits_wgmma = CUBE__HAS_WGMMA &&CUBE__SUITS_WGMMA(CUBE__SOME(Tile));
 
+/* Its lanes get values that cost nothing. With none, a loop would carry those of its last turn. */
 template <class Tile> CUBE__INLINE void cube__start_accumulator(Tile &tile) {
-    if constexpr (cube__suits_wgmma<Tile>)
+    if constexpr (cube__suits_wgmma<Tile>) {
         tile.cube__state.fresh = true;
-    else
+#pragma unroll
+        for (auto &lane : tile.cube__lanes) {
+            if constexpr (std::is_same<decltype(lane), float &>::value)
+                asm volatile("" : "=f"(lane));
+            else
+                asm volatile("" : "=r"(lane));
+        }
+    } else {
         tile = {};
+    }
 }
 
 /* A variable of a named type may never have been set, and the optimiser must not make use of that.
