@@ -175,7 +175,7 @@ CUBE__INLINE bool cube__next_slices(cube__stream *stream, cube__view_side *sides
     return true;
 }
 
-/* A stream for each way that the two views may lie. */
+/* A stream for each way that the two views may lie. ptxas cannot follow fresh sums into them. */
 #define CUBE__PRODUCT_OF_VIEWS \
     enum { cube__a_layers = 1, cube__b_layers = 1, cube__is_held = 0, cube__depth = cube__slice }; \
     cube__view_side cube__sides[] = {CUBE__VIEW_SIDE(cube__a_view, cube__a_factor, true), \
@@ -184,6 +184,7 @@ CUBE__INLINE bool cube__next_slices(cube__stream *stream, cube__view_side *sides
         cube__count_steps(CUBE__HERE, CUBE__DIVIDE_UP(cube__whole_depth, cube__slice)); \
     const int cube__ways = \
         2 * cube__runs_along_depth(cube__a_factor) + cube__runs_along_depth(cube__b_factor); \
+    CUBE__SETTLE(*cube__sums); \
     CUBE__STREAM_VARIABLE(cube__flow, CUBE__VALUE(({ \
                               CUBE__BEGIN_STREAM("tile", cube__slices, cube__summed.units, false); \
                           }))); \

@@ -20,7 +20,7 @@ CUBE__INLINE cube__pool cube__get_pool(void) {
 }
 
 #define cube__set_pool(pool) (void)(pool)
-#define cube__pool_start() ((char *)NULL)
+#define cube__pool_start() ((char *)cube__here.runtime)
 #define cube__get_flight() false
 #define cube__get_newest() 0
 #define cube__set_newest(newest) (void)(newest)

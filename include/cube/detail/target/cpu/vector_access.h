@@ -15,7 +15,7 @@ CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane)
 }
 
 #define cube__read_lane(words, run, size, lanes, lane) \
-    ((void)(words), cube__get_lane(run, size, lane))
+    ((void)((words)[0] = 0), cube__get_lane(run, size, lane))
 
 CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t value) {
 #define CUBE__SET_AS(Bits) \
