@@ -84,16 +84,16 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
     const u32 plane = 4 * group + PLANE_POS % 4;
     u32 stored = 0;
     for (u32 index = first; index < order.count; index += clusters) {
-        const tile_place tile = place_of(order, index);
-        const u32 top = ((tile.row * CUBES + rank) * PLANES + plane) * PLANE_ROWS;
-        const tile_place at = {tile.z, tile.y, top, tile.column * WIDTH};
-        cube_local(Terms) terms = {};
         Sums part = {};
 #if IS_FP8 /* Its two fragments leave no registers to load the terms early. */
         Sums total = {};
         Sums *const sums = &total;
         cube_local(multiply_in_pairs)(sums, &part, &ring, lefts, rights, group, order.steps);
 #endif
+        const tile_place tile = place_of(order, index);
+        const u32 top = ((tile.row * CUBES + rank) * PLANES + plane) * PLANE_ROWS;
+        const tile_place at = {tile.z, tile.y, top, tile.column * WIDTH};
+        cube_local(Terms) terms = {};
         if (has_terms)
             cube_local(load_terms)(&terms, bias, wide_bias, row_scales, column_scales,
                                    epilogue.scale, at);
@@ -105,7 +105,7 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
             cube_local(apply_terms)(sums, &terms, true);
         else if (has_terms)
             cube_local(apply_terms)(sums, &terms, false);
-        if (!epilogue.accumulate && (!cube_type_is(U, i32) || has_terms))
+        if (epilogue.activation && !epilogue.accumulate && (!cube_type_is(U, i32) || has_terms))
             cube_local(activate)(sums, epilogue.activation);
 
         if (cube_extent(plain, 3))

@@ -48,16 +48,26 @@ cube_fn void cube_local(apply_terms)(Sums *sums, const cube_local(Terms) * terms
     }
 }
 
+cube_fn void cube_local(activate_run)(Sums *sums, u32 first, u32 constant) {
+    cube_unroll
+    for (u32 i = first; i < first + 32; i++) {
+        const f32 value = cube_bitcast(f32, cube_fragment_at(*sums, i));
+        cube_fragment_at(*sums, i) = cube_bitcast(Sum, quickly_activated(value, constant));
+    }
+}
+
+/* With one branch round them all, ptxas spills registers. */
 cube_fn void cube_local(activate)(Sums *sums, u32 activation) {
     cube_unroll
-    for (u32 constant = CUBE_RELU; constant <= CUBE_SILU; constant++) {
-        if (activation != constant)
-            continue;
-        cube_unroll
-        for (u32 i = 0; i < WIDTH / 2; i++) {
-            const f32 value = cube_bitcast(f32, cube_fragment_at(*sums, i));
-            cube_fragment_at(*sums, i) = cube_bitcast(Sum, quickly_activated(value, constant));
-        }
+    for (u32 first = 0; first < WIDTH / 2; first += 32) {
+        if (activation == CUBE_RELU)
+            cube_local(activate_run)(sums, first, CUBE_RELU);
+        else if (activation == CUBE_GELU)
+            cube_local(activate_run)(sums, first, CUBE_GELU);
+        else if (activation == CUBE_GELU_TANH)
+            cube_local(activate_run)(sums, first, CUBE_GELU_TANH);
+        else
+            cube_local(activate_run)(sums, first, CUBE_SILU);
     }
 }
 
