@@ -81,8 +81,8 @@ TEST(streams_nest_and_follow_a_page_table) {
 }
 
 /* The offsets move by one column a step, so only the first suits TMA. */
-cube_tile_kernel(windows, cube_out(i32, out, 3), cube_streamed(i16, x, 2), cube_scalar(u32, begin),
-                 cube_scalar(u32, end)) {
+cube_tile_kernel(sliding_windows, cube_out(i32, out, 3), cube_streamed(i16, x, 2),
+                 cube_scalar(u32, begin), cube_scalar(u32, end)) {
     cube_tile_stream(
         step, cube_extent(out, 0),
         cube_fetch(window, cube_sub(x, begin, end), cube_at(2 * step - 2, step), 16, 64)) {
@@ -102,7 +102,7 @@ TEST(a_fetch_is_zero_outside_a_part_of_a_view_at_any_offset) {
             expected[i] =
                 row >= begin && row < end && column < COLUMNS ? 1 + row * COLUMNS + column : 0;
         }
-        OK(cube_launch(client, windows, cube_blocks(1), out,
+        OK(cube_launch(client, sliding_windows, cube_blocks(1), out,
                        counting(CUBE_I16, cube_shape(48, COLUMNS), 1), begin, end));
         expect_values(HERE, out, expected, cube_elements(out));
     }
