@@ -108,9 +108,8 @@ CUBE__INLINE cube__fetched_row cube__row_of(const cube__fetch *fetch, uint32_t l
             cube__sharing = CUBE__KERNEL_UNITS ?: 1024, \
             cube__wide = CUBE__PIECE_WIDTH(CUBE__KERNEL_LANES ?: 1, c) \
         }; \
-        typedef CUBE__PLAIN_STRUCT(cube__Stored, CUBE__STAGED_TILE, cube__sharing, cube__wide, \
-                                   rank, a, b, c) cube__Staged; \
-        (cube__Staged *)0; \
+        (CUBE__PLAIN_STRUCT(cube__Stored, CUBE__STAGED_TILE, cube__sharing, cube__wide, rank, a, \
+                            b, c) *)0; \
     }))
 #define CUBE__BYTES_OF_STAGED(tile) \
     (CUBE__IS_FLAT(CUBE__EXTENT(tile, 1)) \

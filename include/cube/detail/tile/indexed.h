@@ -44,8 +44,10 @@
         const CUBE__LET cube__one = cube__to->cube__lanes[cube__held]; \
         if (CUBE__IS_REACHED(clips)) { \
             CUBE__CHECK_PLACE(cube__indexed, CUBE_FAULT_STORE); \
+            CUBE__NOTE_IN_ELEMENT(cube__per_element); \
             CUBE__WRITE_CELL(operation, cube__indexed.origin, CUBE__ADDRESS(cube__indexed), \
                              cube__one) \
+            CUBE__NOTE_IN_ELEMENT(false); \
         } \
     }
 

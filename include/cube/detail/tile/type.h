@@ -28,17 +28,19 @@ typedef struct cube__tile_state {
 /* C cannot ask for a member, so there a tile is told by its alignment. */
 #ifdef __cplusplus
 #define CUBE__TILE_ALIGNMENT
-template <class Lane, size_t dtype, size_t rank, size_t a, size_t b, size_t c, size_t kind,
-          size_t units, size_t width, size_t blocks, size_t lanes>
+/* It takes no type, since nvcc may spell one as a typedef that is out of scope. */
+template <size_t dtype, size_t rank, size_t a, size_t b, size_t c, size_t kind, size_t units,
+          size_t width, size_t blocks, size_t lanes>
 struct cube_tile {
+    typedef cube__pick<dtype == CUBE_BOOL, uint8_t, cube__compute<cube__type_tagged<(dtype ?: 1)>>>
+        Lane;
     CUBE__TILE_MEMBERS(Lane, dtype, rank, a, b, c, kind, units, width, blocks, lanes)
 };
 #define CUBE__TILE_STRUCT(Lane, dtype, rank, a, b, c, kind, units, width, blocks, lanes) \
-    cube_tile<Lane, (dtype), (rank), (a), (b), (c), (kind), (units), (width), (blocks), (lanes)>
+    cube_tile<(dtype), (rank), (a), (b), (c), (kind), (units), (width), (blocks), (lanes)>
 
-/* Overloads, since nvcc would spell a template's argument as a typedef that is out of scope. */
-template <class Lane, size_t... numbers>
-CUBE__ANYWHERE short cube__tile_test(const cube_tile<Lane, numbers...> &);
+/* Overloads, for the same reason. */
+template <size_t... numbers> CUBE__ANYWHERE short cube__tile_test(const cube_tile<numbers...> &);
 template <class A> CUBE__ANYWHERE char cube__tile_test(const A &);
 #define CUBE__IS_TILE(x) (sizeof cube__tile_test(x) > 1)
 
