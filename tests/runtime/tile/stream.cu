@@ -203,3 +203,33 @@ TEST(an_operation_may_pass_48_kb_beside_the_launchs_own_bytes) {
     const cube_tensor wanted = cube_transpose(counting(CUBE_F32, cube_shape(128, 128), 1507), 0, 1);
     expect_values(HERE, out, values_of(HERE, wanted), cube_elements(out));
 }
+
+/* The tile starts one row above x. */
+cube_tile_kernel(turn_on_the_way, cube_in(i16, x, 3), cube_out(f32, loaded, 3),
+                 cube_out(i32, stored, 3), cube_units(64)) {
+    cube_tile(i32, turned, 2, 40, 24);
+    cube_tile_load(cube_transposed(turned), x, cube_at(0, -1, 0), 7);
+    cube_tile_store(loaded, turned, cube_at(0, 0, 0));
+    cube_tile_store(stored, cube_transposed(turned), cube_at(0, -1, 0));
+}
+
+TEST(a_plain_tile_is_transposed_as_it_is_loaded_or_stored) {
+    enum { ROWS = 21, COLUMNS = 37 };
+    static number loaded[2][COLUMNS][ROWS + 1], stored[2][ROWS][COLUMNS];
+    for (int by_columns = 0; by_columns < 2; by_columns++) {
+        const cube_shape shape =
+            by_columns ? cube_shape(2, COLUMNS, ROWS) : cube_shape(2, ROWS, COLUMNS);
+        const cube_tensor x = cube_transpose(counting(CUBE_I16, shape, 0), 1, 1 + by_columns);
+        const cube_tensor y = zeros(CUBE_F32, cube_shape(2, COLUMNS, ROWS + 1));
+        const cube_tensor z = zeros(CUBE_I32, cube_shape(2, ROWS, COLUMNS));
+        for (int i = 0; i < 2 * ROWS * COLUMNS; i++) {
+            const int layer = i / ROWS / COLUMNS, row = i / COLUMNS % ROWS, column = i % COLUMNS;
+            const int value = by_columns ? (layer * COLUMNS + column) * ROWS + row : i;
+            loaded[layer][column][0] = 7;
+            loaded[layer][column][row + 1] = stored[layer][row][column] = value;
+        }
+        OK(cube_launch(client, turn_on_the_way, cube_blocks(1), x, y, z));
+        expect_values(HERE, y, (const number *)loaded, cube_elements(y));
+        expect_values(HERE, z, (const number *)stored, cube_elements(z));
+    }
+}

@@ -4,8 +4,8 @@
 #define CUBE_DETAIL_TILE_ACCESS_H
 
 #include "../view/vector_access.h"
-#include "map.h"
 #include "slab.h"
+#include "sources.h"
 
 typedef struct cube__patch {
     cube__site site;
@@ -137,12 +137,52 @@ CUBE__INLINE cube__patch cube__flip_patch(cube__patch patch, bool flipped) {
     do { \
         CUBE__TAKE_TILE_AND_VIEW(tile, view, CUBE__COUNT(__VA_ARGS__)); \
         CUBE__REQUIRE_WRITABLE(*cube__the_tile); \
-        CUBE__BEGIN_PATCH(*cube__the_tile, flipped, *cube__the_view, __VA_ARGS__); \
-        CUBE__BIND_PAD(pad) \
-        CUBE__LOAD_STEPS(cube__the_tile->cube__lanes, 0, CUBE__TILE_STEPS(*cube__the_tile), \
-                         CUBE__TILE_WIDTH(*cube__the_tile), \
-                         CUBE__TILE_WIDTH(*cube__the_tile) == 1) \
+        CUBE__IF(flipped) \
+        (CUBE__LOAD_TURNED, CUBE__DROP)(pad, __VA_ARGS__) \
+            CUBE__LOAD_AS_IT_LIES(*cube__the_tile, flipped, pad, __VA_ARGS__) \
     } while (0)
+#define CUBE__LOAD_AS_IT_LIES(tile, flipped, pad, ...) \
+    { \
+        CUBE__BEGIN_PATCH(tile, flipped, *cube__the_view, __VA_ARGS__); \
+        CUBE__BIND_PAD(pad) \
+        CUBE__LOAD_STEPS((tile).cube__lanes, 0, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile), \
+                         CUBE__TILE_WIDTH(tile) == 1) \
+    }
+
+/* A plane's pieces of a transposed tile lie far apart in a view of packed rows, unless the tile is
+ * an accumulator. So they pass through a second tile, which lies as the view does. */
+#define CUBE__IF_BETTER_TURNED \
+    enum { \
+        cube__may_turn = CUBE__TILE_KIND(*cube__the_tile) < CUBE__ACCUMULATOR && \
+                         CUBE__EXTENT(*cube__the_tile, 1) > 1 && \
+                         CUBE__EXTENT(*cube__the_tile, 2) > 1 && CUBE__RANK(*cube__the_view) > 1 \
+    }; \
+    const CUBE__LET cube__upright = \
+        CUBE__ADDRESS_IF(cube__may_turn, *cube__the_tile, cube__no_tile); \
+    enum { \
+        cube__turned_0 = CUBE__EXTENT(*cube__upright, 0), \
+        cube__turned_1 = CUBE__EXTENT(*cube__upright, 2), \
+        cube__turned_2 = CUBE__EXTENT(*cube__upright, 1), \
+        cube__turned_units = CUBE__SPREAD_UNITS(*cube__the_tile), \
+        cube__turned_width = CUBE__PIECE_WIDTH(16 / sizeof *cube__the_view->data, cube__turned_2) \
+    }; \
+    CUBE__PLAIN_STRUCT(CUBE__TILE_LANE(*cube__the_tile), CUBE__PLAIN_TILE, cube__turned_units, \
+                       cube__turned_width, 3, cube__turned_0, cube__turned_1, cube__turned_2) \
+    cube__turned_tile; \
+    if (CUBE__SPREAD && cube__may_turn > 0 && \
+        cube__the_view->strides[CUBE__RANK(*cube__the_view) - 1] == 1)
+#define CUBE__LOAD_TURNED(pad, ...) \
+    CUBE__IF_BETTER_TURNED { \
+        CUBE__LOAD_AS_IT_LIES(cube__turned_tile, 0, pad, __VA_ARGS__) \
+        CUBE__SET_TILE(*cube__upright, cube__new, (cube__new, ()(cube__turned_tile))); \
+    } \
+    else
+#define CUBE__STORE_TURNED(...) \
+    CUBE__IF_BETTER_TURNED { \
+        CUBE__SET_TILE(cube__turned_tile, cube__new, (cube__new, ()(*cube__upright))); \
+        CUBE__STORE_AS_IT_LIES(cube__turned_tile, 0, __VA_ARGS__) \
+    } \
+    else
 
 /* A batch is enough loads to have in flight, in few registers. */
 CUBE__LATE_WARNING(cube__zip_load_converts,
@@ -175,13 +215,18 @@ CUBE__LATE_WARNING(cube__zip_load_converts,
 #define CUBE__STORE_TILE(view, tile, flipped, ...) \
     do { \
         CUBE__TAKE_TILE_AND_VIEW(tile, view, CUBE__COUNT(__VA_ARGS__)); \
-        CUBE__BEGIN_PATCH(*cube__the_tile, flipped, *cube__the_view, __VA_ARGS__); \
-        CUBE__REQUIRE_MUTABLE(cube__patched); \
-        cube__tile_barrier(CUBE__HERE); \
-        CUBE__STORE_STEPS(cube__the_tile->cube__lanes, CUBE__TILE_STEPS(*cube__the_tile), \
-                          CUBE__TILE_WIDTH(*cube__the_tile)) \
-        cube__tile_barrier(CUBE__HERE); \
+        CUBE__REQUIRE_MUTABLE(*cube__the_view); \
+        CUBE__IF(flipped) \
+        (CUBE__STORE_TURNED, CUBE__DROP)(__VA_ARGS__) \
+            CUBE__STORE_AS_IT_LIES(*cube__the_tile, flipped, __VA_ARGS__) \
     } while (0)
+#define CUBE__STORE_AS_IT_LIES(tile, flipped, ...) \
+    { \
+        CUBE__BEGIN_PATCH(tile, flipped, *cube__the_view, __VA_ARGS__); \
+        cube__tile_barrier(CUBE__HERE); \
+        CUBE__STORE_STEPS((tile).cube__lanes, CUBE__TILE_STEPS(tile), CUBE__TILE_WIDTH(tile)) \
+        cube__tile_barrier(CUBE__HERE); \
+    }
 
 /* The slab's view is widened to three axes, so that its offsets are three zeros whatever its rank.
  */
