@@ -12,13 +12,12 @@ cube_tile_kernel(rms_norm_backward, cube_out(bf16, dx, 2), cube_part(f32, share,
     cube_tile(f32, terms, 1, RMS_BAND);
     const usize first = CUBE_POS_X, apart = CUBE_COUNT_X, band = cube_part_begin(share, 1);
     cube_tile_load(weights, weight, cube_at(band), 0);
-    f32 next_scale = cube_load_or(scales, first, 0);
     cube_tile_stream(step, ((u32)(cube_extent(x, 0) - first) + (u32)apart - 1) / (u32)apart,
                      cube_fetch(inputs, x, cube_at(first + apart * step, band), 1, RMS_BAND),
-                     cube_fetch(slopes, dy, cube_at(first + apart * step, band), 1, RMS_BAND)) {
+                     cube_fetch(slopes, dy, cube_at(first + apart * step, band), 1, RMS_BAND),
+                     cube_fetch(scaled, scales, cube_at(first + apart * step), 1)) {
         const usize row = first + apart * step;
-        const f32 scale = next_scale;
-        next_scale = cube_load_or(scales, row + apart, 0);
+        const f32 scale = cube_tile_at(scaled, 0);
         f32 dot = 0;
         for (usize other = 1; other < CUBE_COUNT_Y; other++) { /* a wide row's other bands */
             const usize left = (u32)(CUBE_POS_Y + other) % (u32)CUBE_COUNT_Y * (usize)RMS_BAND;

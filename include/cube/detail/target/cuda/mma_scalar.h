@@ -5,11 +5,13 @@
 /* Four depths of `count` neighbouring lines of f32. */
 template <class Side, uint32_t count>
 CUBE__INLINE void cube__read_fours(float (*values)[4], const cube__staged_operand &operand,
-                                   uint32_t layer, uint32_t line, uint32_t near_line, uint32_t k) {
+                                   uint32_t layer, uint32_t line, uint32_t near_line, uint32_t k,
+                                   uint32_t near_k) {
 #pragma unroll
     for (uint32_t i = 0; i < (Side::deep ? count : 4); i++) {
-        const char *const first = cube__operand_at<Side>(
-            operand, layer, line + (Side::deep ? i : 0), k + (Side::deep ? 0 : i), near_line, 0);
+        const char *const first =
+            cube__operand_at<Side>(operand, layer, line + (Side::deep ? i : 0),
+                                   k + (Side::deep ? 0 : i), near_line, near_k);
         if constexpr (Side::deep) {
             *(float4 *)values[i] = *(const float4 *)first;
         } else if constexpr (count == 2) {
@@ -28,24 +30,27 @@ CUBE__INLINE void cube__multiply_f32(float *sums, const cube__staged_operand &a,
                                      const cube__staged_operand &b, uint32_t depth) {
     constexpr uint32_t down = 2 * Plan::strips, across = Plan::columns / 4;
     const uint32_t plane = threadIdx.x / CUBE__PLANE, lane = threadIdx.x % CUBE__PLANE;
+    constexpr bool is_even = Plan::layers == 1 && Plan::strips * Plan::down == Plan::in_layer &&
+                             (Plan::down & (Plan::down - 1)) == 0;
+    const uint32_t near_line = lane / 4 + (is_even ? plane % Plan::down * 16 : 0);
     CUBE__KEEP_LOOP
     for (uint32_t eights = 0; eights < CUBE__DIVIDE_UP(depth, 8); eights++) {
 #pragma unroll
         for (uint32_t half = 0; half < 2; half++) {
-            const uint32_t first = 8 * eights + 4 * half;
             alignas(16) float left[down][4];
             alignas(16) float right[across][4];
 #pragma unroll
             for (uint32_t i = 0; i < down; i++) {
-                const uint32_t strip = Plan::strip(plane, i / 2);
-                cube__read_fours<typename Plan::A, 1>(
-                    left + i, a, Plan::layer(strip), Plan::row(strip) + i % 2 * 8, lane / 4, first);
+                const uint32_t strip = Plan::strip(is_even ? 0 : plane, i / 2);
+                cube__read_fours<typename Plan::A, 1>(left + i, a, Plan::layer(strip),
+                                                      Plan::row(strip) + i % 2 * 8, near_line,
+                                                      4 * half, 8 * eights);
             }
 #pragma unroll
             for (uint32_t j = 0; j < across / 2; j++)
                 cube__read_fours<typename Plan::B, 2>(right + 2 * j, b, 0,
                                                       Plan::column(plane, j / 2) + j % 2 * 8,
-                                                      lane % 4 * 2, first);
+                                                      lane % 4 * 2, 4 * half, 8 * eights);
                 /* Down one column and up the next, so that each product reuses an operand of the
                  * last.
                  */

@@ -4,8 +4,11 @@
 
 /* 16 lines of an operand, one instruction deep, in four quarters. Quarter q of the left one has
  * half q % 2 of the lines and half q / 2 of the depth; for the right one it is the other way round.
- * The group picks the line, and the member a word of it. */
-template <class Side, bool right> struct cube__fragment {
+ * The group picks the line, and the member a word of it.
+ *
+ * If it is `twisted`, odd members have the halves of the depth swapped. That keeps a plane's reads
+ * of tf32 across the depth in different banks. */
+template <class Side, bool right, bool twisted> struct cube__fragment {
     static constexpr uint32_t size = Side::size;
     typedef cube__pick<size == 8, double, uint32_t> Word;
     Word words[4];
@@ -23,6 +26,14 @@ template <class Side, bool right> struct cube__fragment {
             for (uint32_t q = 0; q < 4; q++)
                 words[q] = read_word(operand, layer, line + 8 * (right ? q / 2 : q % 2), k,
                                      right ? q % 2 : q / 2);
+        }
+        if constexpr (twisted && Side::deep) {
+#pragma unroll
+            for (uint32_t q = 0; q < 2; q++) {
+                const Word early = words[q], late = words[q + 2];
+                words[q] = lane % 2 ? late : early;
+                words[q + 2] = lane % 2 ? early : late;
+            }
         }
         if constexpr (size == 4) {
 #pragma unroll
@@ -61,7 +72,7 @@ template <class Side, bool right> struct cube__fragment {
             const double2 both = *(const double2 *)at(k / 16 * 16, pair);
             return half ? both.y : both.x;
         } else if constexpr (size == 4) {
-            return *(const Word *)at(k + 4 * half, member);
+            return *(const Word *)at(k, member + 4 * (half ^ (twisted ? member % 2 : 0)));
         } else {
             uint32_t word = 0;
 #pragma unroll
@@ -141,11 +152,12 @@ CUBE__INLINE void cube__multiply_by_planes(Sum *sums, const cube__staged_operand
                                            const Held &held) {
     typedef typename Plan::A A;
     typedef typename Plan::B B;
+    constexpr bool twisted = B::size == 4 && !B::deep;
     const uint32_t plane = threadIdx.x / CUBE__PLANE;
 #pragma unroll
     for (uint32_t k = 0; k < Plan::steps * Plan::step; k += A::size == 8 ? 8 : Plan::step) {
-        cube__fragment<A, false> left[Plan::strips];
-        cube__fragment<B, true> right;
+        cube__fragment<A, false, twisted> left[Plan::strips];
+        cube__fragment<B, true, twisted> right;
         if (k / Plan::step * Plan::step >= depth)
             break;
 #pragma unroll
