@@ -3,8 +3,6 @@
  * tensor cores: while one multiplies, the other works out its softmax.
  *
  * out, q: [batch, heads, queries, dim].  k, v: [batch, heads / shared_by, keys, dim]. */
-#include <float.h>
-
 #include "hopper_softmax.h"
 
 #define CUBE_TYPES f16, bf16
@@ -61,8 +59,8 @@ cube_kernel(cube_library_attention_wgmma, cube_bulk_out(T, out, 4, cube_swizzled
         Sums sums = {};
         const i32 top_query = (i32)(tile.first + group * BLOCK);
         const i32 unmasked = visible_to(order, top_query) - TILE;
-        Row rows[2] = {{-FLT_MAX, 0, 0, visible_to(order, top_query + (i32)cube_fragment_row(0))},
-                       {-FLT_MAX, 0, 0, visible_to(order, top_query + (i32)cube_fragment_row(2))}};
+        Row rows[2] = {empty_row(visible_to(order, top_query + (i32)cube_fragment_row(0))),
+                       empty_row(visible_to(order, top_query + (i32)cube_fragment_row(2)))};
         cube_pipeline_wait(&query_ring);
         cube_local(start_scores)(&scores, queries, keys, &key_ring, group);
         end_turn(group);

@@ -2,6 +2,8 @@
 #ifndef CUBE_KERNELS_ATTENTION_HOPPER_SOFTMAX_H
 #define CUBE_KERNELS_ATTENTION_HOPPER_SOFTMAX_H
 
+#include <float.h>
+
 #include "hopper.h"
 
 cube_fragment_type(Scores, f32, ATTENTION_TILE);
@@ -12,18 +14,30 @@ cube_fragment_type(Scores, f32, ATTENTION_TILE);
 typedef struct Row {
     f32 top; /* a score, before its scale */
     f32 sum;
+    f32 scale, offset;
     f32 change;  /* of the weights so far, since the top has moved */
     i32 visible; /* keys */
 } Row;
 
+/* An exponent is one multiply-add, score * scale - offset, and a row's offset is top * scale. Its
+ * rounding shifts all of the row's exponents alike, by at most 4 while it is under 2^27. From there
+ * on, any lower score is 8 below the top or more. Such a row takes as its scale a power of two,
+ * whose product is exact, and so large that only the scores at the top have any weight. */
+cube_fn f32 scale_for(f32 top, f32 scale) {
+    const u32 exponent = cube_bitcast(u32, top) & 0x7f800000;
+    const f32 power = cube_bitcast(f32, ((40U + 2 * 127) << 23) - exponent);
+    return cube_abs(top * scale) >= 0x1p27F ? power : scale;
+}
+
+cube_fn Row empty_row(i32 visible) {
+    const Row row = {-FLT_MAX, 0, 0x1p-87F, -FLT_MAX * 0x1p-87F, 0, visible};
+    return row;
+}
+
 /* Turns the scores of the keys from `first` on into weights. A row's top may lag behind its scores
- * by LAG powers of two, so that most steps need not rescale the sums.
- *
- * An exponent is one multiply-add, score * scale - offset, so it is off by the offset's rounding.
- * From LARGE on that would show, and the top is first taken off the scores themselves. */
+ * by LAG powers of two, so that most steps need not rescale the sums. */
 cube_fn void weigh(Scores *scores, Row *rows, i32 first, bool masks, f32 scale) {
-    enum { LAG = 8, LARGE = 1024 };
-    f32 offsets[2];
+    enum { LAG = 8 };
     f32 tops[2] = {-INFINITY, -INFINITY};
     if (masks) {
         cube_unroll
@@ -38,22 +52,22 @@ cube_fn void weigh(Scores *scores, Row *rows, i32 first, bool masks, f32 scale) 
     for (u32 half = 0; half < 2; half++) {
         f32 top = cube_max(tops[half], cube_plane_shuffle_xor(tops[half], 1));
         top = cube_max(top, cube_plane_shuffle_xor(top, 2));
-        top = (top - rows[half].top) * scale <= LAG ? rows[half].top : top;
-        rows[half].change = cube_fast_exp2((rows[half].top - top) * scale);
-        rows[half].sum *= rows[half].change;
-        rows[half].top = top;
-        offsets[half] = top * scale;
-    }
-    if (cube_plane_any(cube_fmax(cube_abs(offsets[0]), cube_abs(offsets[1])) >= LARGE)) {
-        cube_unroll
-        for (u32 i = 0; i < ATTENTION_TILE / 2; i++)
-            cube_fragment_at(*scores, i) -= rows[HALF_OF(i)].top;
-        offsets[0] = offsets[1] = 0;
+        Row *row = &rows[half];
+        const bool stays = (top - row->top) * row->scale <= LAG;
+        const f32 own = scale_for(top, scale);
+        const f32 offset = stays ? row->offset : cube_fma(top, own, 0.0F);
+        const bool ordinary = own == scale && row->scale == scale;
+        row->change = stays ? 1 : ordinary ? cube_fast_exp2(row->offset - offset) : 0;
+        row->sum *= row->change;
+        row->top = stays ? row->top : top;
+        row->scale = stays ? row->scale : own;
+        row->offset = offset;
     }
     cube_unroll
     for (u32 i = 0; i < ATTENTION_TILE / 2; i++) {
+        const Row *row = &rows[HALF_OF(i)];
         const f32 weight =
-            cube_fast_exp2(cube_fragment_at(*scores, i) * scale - offsets[HALF_OF(i)]);
+            cube_fast_exp2(cube_fma(cube_fragment_at(*scores, i), row->scale, -row->offset));
         cube_fragment_at(*scores, i) = weight;
         rows[HALF_OF(i)].sum += weight;
     }
