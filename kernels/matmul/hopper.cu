@@ -95,16 +95,15 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, cube_swizzled_box(B
         const tile_place at = {tile.z, tile.y, top, tile.column * WIDTH};
         cube_local(Terms) terms = {};
         if (has_terms)
-            cube_local(load_terms)(&terms, bias, wide_bias, row_scales, column_scales,
-                                   epilogue.scale, at);
+            cube_local(load_terms)(&terms, bias, wide_bias, row_scales, column_scales, at);
 #if !IS_FP8
         Sums *const sums = &part;
         cube_local(multiply)(sums, &ring, lefts, rights, group, flags, order.steps);
 #endif
         if (has_terms && cube_extent(column_scales, 3))
-            cube_local(apply_terms)(sums, &terms, true);
+            cube_local(apply_terms)(sums, &terms, epilogue.scale, true);
         else if (has_terms)
-            cube_local(apply_terms)(sums, &terms, false);
+            cube_local(apply_terms)(sums, &terms, epilogue.scale, false);
         if (epilogue.activation && !epilogue.accumulate && (!cube_type_is(U, i32) || has_terms))
             cube_local(activate)(sums, epilogue.activation);
 

@@ -1,27 +1,38 @@
 /* How a plane of Hopper's matmul finishes and stores its 16 rows of a tile, which begin at `at` in
  * out. hopper.cu includes this once for each instance, so it has no guard. */
 
-/* A unit has the factors of its two rows, and the terms of one column in every 32. */
+/* A unit has the scales of its two rows, and the terms of one column in every 32. They stay as they
+ * are loaded, so that nothing waits for them before the sums are done. One of the biases is absent.
+ */
 typedef struct cube_local(Terms) {
-    f32 rows[2], factors[WIDTH / 32], addends[WIDTH / 32];
+    f32 rows[2], factors[WIDTH / 32], wide_addends[WIDTH / 32];
+    cube_vec(cube_bits(U), 1) addends[WIDTH / 32];
 }
 cube_local(Terms);
 
-/* One of the two biases is absent. */
 cube_fn void cube_local(load_terms)(cube_local(Terms) * terms, cube_view(U) bias,
                                     cube_view(f32) wide_bias, cube_view(f32, 4) row_scales,
-                                    cube_view(f32, 4) column_scales, f32 scale, tile_place at) {
-    cube_unroll
-    for (u32 half = 0; half < 2; half++)
-        terms->rows[half] =
-            scale * cube_load_or(row_scales, at.z, at.y,
-                                 at.row + cube_fragment_row(2 * half) % PLANE_ROWS, 0, 1);
-    cube_unroll
-    for (u32 i = 0; i < WIDTH / 32; i++) {
-        const u32 column = at.column + 32 * i + UNIT_POS_PLANE;
-        terms->factors[i] = cube_load_or(column_scales, at.z, at.y, 0, column, 1);
-        terms->addends[i] = cube_len(wide_bias) ? cube_load_or(wide_bias, column, 0)
-                                                : (f32)cube_load_or(bias, column, 0);
+                                    cube_view(f32, 4) column_scales, tile_place at) {
+    const u32 row = at.row + cube_fragment_row(0) % PLANE_ROWS, first = at.column + UNIT_POS_PLANE;
+    terms->rows[0] = terms->rows[1] = 1;
+    if (cube_extent(row_scales, 3)) {
+        terms->rows[0] = cube_load_or(row_scales, at.z, at.y, row, 0, 1);
+        terms->rows[1] = cube_load_or(row_scales, at.z, at.y, row + 8, 0, 1);
+    }
+    if (cube_extent(column_scales, 3)) {
+        cube_unroll
+        for (u32 i = 0; i < WIDTH / 32; i++)
+            terms->factors[i] = cube_load_or(column_scales, at.z, at.y, 0, first + 32 * i, 1);
+    }
+    if (cube_len(wide_bias)) {
+        cube_unroll
+        for (u32 i = 0; i < WIDTH / 32; i++)
+            terms->wide_addends[i] = cube_load_or(wide_bias, first + 32 * i, 0);
+    } else if (cube_len(bias)) {
+        cube_unroll
+        for (u32 i = 0; i < WIDTH / 32; i++)
+            terms->addends[i] =
+                cube_load_raw(bias, cube_min(first + 32 * i, (u32)cube_len(bias) - 1), 1);
     }
 }
 
@@ -31,18 +42,23 @@ cube_fn f32 cube_local(for_element)(const f32 *terms, u32 i) {
 }
 
 /* Sums of i8 stay in their fragment once they are floats, as bits. */
-cube_fn void cube_local(apply_terms)(Sums *sums, const cube_local(Terms) * terms, bool by_columns) {
+cube_fn void cube_local(apply_terms)(Sums *sums, const cube_local(Terms) * terms, f32 scale,
+                                     bool by_columns) {
+    f32 addends[WIDTH / 32];
+    cube_unroll
+    for (u32 i = 0; i < WIDTH / 32; i++)
+        addends[i] = terms->wide_addends[i] + (f32)cube_vec_unpack(U, terms->addends[i])[0];
     cube_unroll
     for (u32 first = 0; first < WIDTH / 2; first += 4) {
         cube_unroll
         for (u32 i = first; i < first + 2; i++) {
             const f32 factor = by_columns ? cube_local(for_element)(terms->factors, i) : 1;
-            const f32 addend = cube_local(for_element)(terms->addends, i);
+            const f32 addend = cube_local(for_element)(addends, i);
             cube_unroll
             for (u32 half = 0; half < 2; half++) {
                 const f32 sum = (f32)cube_fragment_at(*sums, i + 2 * half) * factor;
                 cube_fragment_at(*sums, i + 2 * half) =
-                    cube_bitcast(Sum, sum * terms->rows[half] + addend);
+                    cube_bitcast(Sum, sum * (scale * terms->rows[half]) + addend);
             }
         }
     }

@@ -43,25 +43,34 @@ cube_fn void cube_local(multiply_in_pairs)(Sums *total, Sums *part, cube_ring *r
 
 #else
 
-/* One wgmma stays in flight. A branch between two would end that, so each value of `transposes`
- * has a loop of its own. */
+/* One wgmma stays in flight. The first step stands apart, so that the sums need no zeros. */
+cube_fn void cube_local(take_steps)(Sums *sums, cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                    cube_view_mut(T, 3) rights, u32 group, u32 constant,
+                                    u32 steps) {
+    cube_local(start_step)(sums, ring, lefts, rights, group, constant, false);
+    cube_unroll_by(1)
+    for (u32 step = 1; step < steps; step++) {
+        cube_local(start_step)(sums, ring, lefts, rights, group, constant, true);
+        cube_group_wait(1);
+        cube_pipeline_release(ring);
+    }
+    cube_group_wait(0);
+    cube_pipeline_release(ring);
+}
+
+/* A branch between two wgmmas would end the first, so each value of `transposes` has a loop. */
 cube_fn void cube_local(multiply)(Sums *sums, cube_ring *ring, cube_view_mut(T, 4) lefts,
                                   cube_view_mut(T, 3) rights, u32 group, u32 transposes,
                                   u32 steps) {
-    cube_unroll
-    for (u32 constant = 0; constant < (IS_BYTES ? 1 : 4); constant++) {
-        if (transposes != constant)
-            continue;
-        cube_unroll_by(1)
-        for (u32 step = 0; step < steps; step++) {
-            cube_local(start_step)(sums, ring, lefts, rights, group, constant, step > 0);
-            cube_group_wait(1);
-            if (step > 0)
-                cube_pipeline_release(ring);
-        }
-        cube_group_wait(0);
-    }
-    cube_pipeline_release(ring);
+    enum { BOTH = CUBE_TRANSPOSE_A | CUBE_TRANSPOSE_B };
+    if (transposes == 0)
+        cube_local(take_steps)(sums, ring, lefts, rights, group, 0, steps);
+    else if (transposes == CUBE_TRANSPOSE_A)
+        cube_local(take_steps)(sums, ring, lefts, rights, group, CUBE_TRANSPOSE_A, steps);
+    else if (transposes == CUBE_TRANSPOSE_B)
+        cube_local(take_steps)(sums, ring, lefts, rights, group, CUBE_TRANSPOSE_B, steps);
+    else
+        cube_local(take_steps)(sums, ring, lefts, rights, group, BOTH, steps);
 }
 
 #endif
