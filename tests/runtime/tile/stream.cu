@@ -158,6 +158,24 @@ TEST(a_fetch_that_uses_a_tile_of_its_own_stream_is_a_fault) {
     FAILS(CUBE_ERROR_FAULT, cube_wait(client), "a tile of its own stream");
 }
 
+/* One unit of a plane strays, while a product is in flight. */
+cube_tile_kernel(strays_in_flight, cube_streamed(bf16, x, 3), cube_in(i32, table),
+                 cube_out(f32, out)) {
+    cube_tile_accumulator(f32, sums, SIDE, SIDE);
+    cube_tile(i32, found, 1024);
+    cube_tile_stream(step, LAYERS, cube_fetch(square, x, cube_at(step, 0, 0), SIDE, SIDE)) {
+        cube_tile_mma(sums, square, square);
+        cube_tile_map(found, v, cube_tile_index(0) == 77 ? cube_load(table, step) : v);
+    }
+    cube_store(out, 0, cube_tile_sum(sums) + (f32)cube_tile_sum(found));
+}
+
+TEST(a_fault_in_one_element_ends_a_stream) {
+    OK(cube_launch(client, strays_in_flight, cube_blocks(2), numbered_layers(true),
+                   TENSOR(CUBE_I32, 1, 2), zeros(CUBE_F32, cube_shape(1))));
+    FAILS(CUBE_ERROR_FAULT, cube_wait(client), "'table'", "index 2");
+}
+
 TEST(a_stray_index_and_a_changed_step_are_faults) {
     const cube_tensor out = zeros(CUBE_F32, cube_shape(1)), x = zeros(CUBE_F32, cube_shape(2, 4));
     OK(cube_launch(client, misused, cube_blocks(1), out, x, 4));

@@ -9,8 +9,8 @@
 #define CUBE__GPU_BODY(id) \
     if (id##_built) { \
         cube__begin_kernel(block.cube__head, id##_flags &CUBE__DENY_CHECKS); \
-        cube__place_report(id##_needs &CUBE_FEATURE_SM90A || \
-                           (id##_flags & CUBE__TILED && id##_units % CUBE__GROUP_UNITS == 0)); \
+        cube__place_report(id##_needs &CUBE_FEATURE_SM90A, \
+                           id##_flags &CUBE__TILED &&id##_units % CUBE__GROUP_UNITS == 0); \
         cube__assume_units(id##_x, id##_y, id##_z); \
         id##_run(&block); \
     }

@@ -99,7 +99,7 @@ CUBE__INLINE void cube__await(CUBE__UNUSED cube__site site, CUBE__UNUSED cube_ba
         "ld.relaxed.gpu.global.u64 stopped, [" CUBE__STATE "];\n"
         "mov.u64 mine, %%gridid; add.u64 mine, mine, 1;\n"
         "setp.ne.u64 goes_on, stopped, mine; @goes_on bra RESTART;\n"
-        "OUT: vote.sync.all.pred p, p, -1; @p bra.uni DONE;\n" CUBE__END_PRODUCTS
+        "OUT: vote.sync.all.pred p, p, -1; @p bra.uni DONE;\n" CUBE__END_TILE_PRODUCTS
         "nanosleep.u32 100000; exit;\n"
         "DONE:}" ::CUBE__CELL(cell),
         "r"(parity)
@@ -161,8 +161,9 @@ CUBE__INLINE void cube__copy_elements(const cube__fetch *fetch, cube__chunk chun
         *(uint4 *)chunk.to = make_uint4(words[0], words[1], words[2], words[3]);
 }
 
+/* compute-sanitizer takes a copy of part of a chunk for a read of all of it. */
 CUBE__INLINE void cube__copy_chunk(const cube__fetch *fetch, cube__chunk chunk) {
-    if (cube__is_aligned_fetch(fetch) && chunk.low == 0)
+    if (cube__is_aligned_fetch(fetch) && chunk.low == 0 && chunk.high * chunk.size % 16 == 0)
         cube__start_copy<16>(chunk.to, chunk.from, chunk.high * chunk.size);
     else if (chunk.size == 1)
         cube__copy_elements<1>(fetch, chunk);

@@ -123,19 +123,23 @@ CUBE__INLINE __attribute__((noreturn)) void cube__exit(void) {
 /* A kernel for Hopper reports all its faults from one place, since ptxas cannot call one function
  * from groups with different numbers of registers. And where a unit may stop with a product
  * running, ptxas would finish each product before it starts the next; a wait on the way out spares
- * that. */
+ * that. But the wait is for a whole plane, and a tile's elements fault one by one. So a tile kernel
+ * has it only where a plane is known to leave together. */
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 #define CUBE__END_PRODUCTS "@cube_for_hopper wgmma.wait_group.sync.aligned 0;"
+#define CUBE__END_TILE_PRODUCTS "@cube_in_groups wgmma.wait_group.sync.aligned 0;"
 
-CUBE__INLINE void cube__place_report(bool for_hopper) {
+CUBE__INLINE void cube__place_report(bool for_hopper, bool tiles_in_groups) {
     uint32_t never, kind_and_axis, line;
     const char *file, *name;
     const struct cube_kernel *kernel;
     uint64_t index, extent;
-    asm volatile(".reg .pred cube_for_hopper; .reg .b32 cube_word<2>; .reg .b64 cube_long<4>;\n"
+    asm volatile(".reg .pred cube_for_hopper, cube_in_groups;\n"
+                 ".reg .b32 cube_word<2>; .reg .b64 cube_long<4>;\n"
+                 "setp.ne.u32 cube_in_groups, %2, 0;\n"
                  "setp.ne.u32 cube_for_hopper, %1, 0; mov.b32 %0, 0;"
                  : "=r"(never)
-                 : "r"((uint32_t)for_hopper));
+                 : "r"((uint32_t)for_hopper), "r"((uint32_t)tiles_in_groups));
     if (!never)
         return;
     asm volatile("cube_report: mov.b32 %0, cube_word0; mov.b32 %1, cube_word1;\n"
@@ -157,6 +161,7 @@ CUBE__INLINE void cube__jump_to_report(uint32_t kind_and_axis, cube__site site, 
 }
 #else
 #define CUBE__END_PRODUCTS ""
+#define CUBE__END_TILE_PRODUCTS ""
 #define cube__place_report(...) (void)0
 #define cube__jump_to_report(...) (void)0
 #endif
