@@ -6,7 +6,7 @@ enum { RMS_BAND = 4096, RMS_SHARES = 384, RMS_STRIP = 32 };
 
 cube_tile_kernel(rms_norm_backward, cube_out(bf16, dx, 2), cube_part(f32, share, 1, RMS_BAND),
                  cube_in(bf16, dy, 2), cube_in(bf16, x, 2), cube_in(bf16, weight),
-                 cube_in(f32, scales), cube_resident(2)) {
+                 cube_in(f32, scales), cube_resident(2), cube_stages(3)) {
     cube_tile(f32, sums, 1, RMS_BAND);
     cube_tile(f32, weights, 1, RMS_BAND);
     cube_tile(f32, terms, 1, RMS_BAND);

@@ -3,7 +3,7 @@
 #include <cube/cube.h>
 
 cube_tile_kernel(stream_matmul, cube_part(bf16, out, 128, 256), cube_streamed(bf16, a, 2),
-                 cube_streamed(bf16, b, 2), cube_units(256)) {
+                 cube_streamed(bf16, b, 2), cube_units(256), cube_persistent(8)) {
     const usize row = cube_part_begin(out, 0), column = cube_part_begin(out, 1);
     cube_tile_accumulator(f32, sums, 128, 256);
     cube_tile_stream(step, cube_div_ceil(cube_extent(a, 1), 64),
