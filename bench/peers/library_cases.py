@@ -96,11 +96,10 @@ def matmul(
     result = RESULTS.get(kind, TYPES[kind])
 
     def operand(rows: int, columns: int, way: str) -> Any:
-        return (
-            normal(kind, *lead, rows, columns)
-            if way == "N"
-            else normal(kind, *lead, columns, rows).mT
-        )
+        if way == "N":
+            return normal(kind, *lead, rows, columns)
+        pitch = -(-rows // 8) * 8  # cuBLAS is many times slower on misaligned columns
+        return normal(kind, *lead, columns, pitch)[..., :rows].mT
 
     bias = torch.randn(n).to(result)
     sets = repeated(
@@ -214,6 +213,10 @@ def by_rows(client: Client, operation: str, kind: str, columns: int) -> Case:
         run, expected = client.bind("cube_copy", out, x), wide
     ours = client.in_graph([run] * FEWEST_CALLS)
     row = Row(name, ours, out, expected, FEWEST_CALLS * (x.nbytes + out.nbytes), tolerance=1e-3)
-    copy = in_torch_graph([partial(torch.empty_like(x).copy_, x)] * FEWEST_CALLS)
+    spare = torch.empty_like(x)
+    copies = {
+        "memcpy": in_torch_graph([partial(spare.copy_, x)] * FEWEST_CALLS),
+        "a kernel": in_torch_graph([partial(torch.neg, x, out=spare)] * FEWEST_CALLS),
+    }
     share = 2 * x.nbytes / (x.nbytes + out.nbytes)
-    return Case(row, "a copy", {"": copy}, client.last_path(), (x, weight), share)
+    return Case(row, "a copy", copies, client.last_path(), (x, weight), share)

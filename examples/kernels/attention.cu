@@ -47,7 +47,7 @@ cube_tile_kernel(attention, cube_out(bf16, out, 3), cube_streamed(bf16, q, 3),
     cube_tile_store(out, sums, cube_at(head, row, 0));
 }
 
-#if cube_const(0) == 128 /* the last instance */
+#if cube_const(0) == 96 /* once, in the first instance */
 static inline cube_status launch_attention(cube_client *client, cube_tensor out, cube_tensor q,
                                            cube_tensor k, cube_tensor v, int window) {
     const usize dim = q.shape[2];

@@ -152,7 +152,7 @@ static cube_status follow(cube_client *client, const product *work, operand a, o
                           size_t processors) {
     const size_t *shape = work->out.shape;
     const size_t pitch = partial_pitch(work);
-    cube_tensor room;
+    cube_tensor room = CUBE_NONE;
     if (how.stretches > 1 &&
         cube_empty(client, &room, CUBE_F32, cube_shape(shape[1], how.stretches, shape[2], pitch)) !=
             CUBE_OK)

@@ -68,7 +68,7 @@ TEST(an_exported_stream_gets_its_shared_memory_and_tensor_maps) {
         const cube_tensor y = zeros(CUBE_F32, cube_shape(1, 1));
         PICKS("gram_Kc1", cube_launch_ref(client, gram, cube_infer(),
                                           cube_partition(y, cube_shape(64, 64)), x));
-        EXPECT_ON_GPU(y, (number)(pitch * pitch * 199 * 200 * 399 / 6));
+        EXPECT_ON_GPU(y, (number)(pitch * pitch) * 199 * 200 * 399 / 6);
     }
 }
 

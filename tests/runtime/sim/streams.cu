@@ -4,8 +4,8 @@
 
 enum { STEPS = 6, HEIGHT = 16, WIDTH = 64, ROWS = STEPS * HEIGHT, ELEMENTS = ROWS * WIDTH };
 
-/* x is ones, `order` counts from 0, and nothing has written `fresh`. The twin's cubes each give this
- * total. The fault's message has these words. */
+/* x is ones, `order` counts from 0, and nothing has written `fresh`. The twin's cubes each give
+ * this total. The fault's message has these words. */
 #define PLANTED_STREAM(name, wanted, kind, words) \
     cube_extern(name); \
     TEST(name) { \
@@ -33,7 +33,7 @@ static cube_tensor run_stream(const cube_kernel *kernel, bool bug) {
     return total;
 }
 
-static void try_stream(const cube_kernel *kernel, number wanted, cube_fault_kind kind,
+static void try_stream(const cube_kernel *kernel, int wanted, cube_fault_kind kind,
                        const char *words) {
     for (u64 seed = 0; seed < seeds_to_try(); seed++) {
         use_seed(seed);
