@@ -62,7 +62,8 @@ cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q
         cube_tile_fetch(values, v, cube_at(CUBE_POS_Z, head, key, column), KEY_BLOCK, SLAB);
         cube_tile_mma(sums, scores, values);
 #if cube_const(0) /* IS_LONG */
-        cube_tile_map(sums, sum, sum); /* ptxas cannot follow a wgmma into the branch */
+        /* ptxas cannot follow a wgmma into the branch, so it ends here. */
+        cube_tile_map(sums, sum, sum);
         if ((key + KEY_BLOCK) % CARRIED_KEYS == 0 || key + KEY_BLOCK >= end) {
             cube_tile_accumulator(f32, spare, QUERY_BLOCK, SLAB);
             cube_tile_per_row(f32, spare_total, sums);

@@ -56,7 +56,8 @@ enum { CUBE__STRANGERS = CUBE__UNITS + 3, CUBE__PARAMETERS, CUBE__PARTS, CUBE__V
 
 /* In a generic file T has become a type's name by now, and dozens of errors would follow. Asking
  * for a missing file is the one way for a macro to stop the compiler. gcc gives that no line. */
-#define CUBE__REFUSE_TYPE_NAME(name) CUBE__IF(CUBE__IS_OWN_SPELLING(name))(CUBE__STOP_AT_T, CUBE__DROP)()
+#define CUBE__REFUSE_TYPE_NAME(name) \
+    CUBE__IF(CUBE__IS_OWN_SPELLING(name))(CUBE__STOP_AT_T, CUBE__DROP)()
 // clang-format off
 #define CUBE__STOP_AT_T() \
     CUBE__PRAGMA(GCC warning "cube: T and U are types in a generic file; rename this parameter") \
