@@ -26,7 +26,11 @@
 #define cube_local(name) CUBE__CAT3(name, CUBE__BITS_OF(_SECTION), CUBE__BITS_OF(_NOW))
 
 /* Whether two type names mean the same type, for #if: `#if cube_type_is(T, f64)`. */
-#define cube_type_is(a, b) (CUBE__SPELLED_NUMBER(a) == CUBE__SPELLED_NUMBER(b))
+#define cube_type_is(a, b) CUBE__TYPE_IS(a, b)
+
+/* A name that ends in a type's: cube_typed(dot, T) is dot_f32, or for a struct dot_block_q4. */
+#define cube_typed(name, Type) \
+    CUBE__CAT3(name, _, CUBE__IF(CUBE__IS_SPELLING(Type))(CUBE__SPELLED_NAME(Type), Type))
 
 /* Stands in for a kernel that #if leaves out of this instance. */
 #define cube_skip(name) CUBE__SKIP(name)

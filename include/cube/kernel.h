@@ -17,6 +17,11 @@
 /* Marks a helper: `cube_fn f32 twice(f32 x)`. It sees all that a kernel sees, and is inlined. */
 #define cube_fn CUBE__USER_CODE
 
+/* Marks a table at file scope, which kernels and host code read: `cube_constant i8 levels[] =
+ * {...};`
+ */
+#define cube_constant CUBE__UNUSED CUBE__CONSTANT
+
 /* A number. One of a narrow float type arrives as f32, unrounded. */
 #define cube_scalar(Type, name) (_PLAIN, CUBE__SCALAR, cube_compute(Type), name)
 

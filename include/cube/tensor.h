@@ -38,7 +38,8 @@ typedef struct cube_tensor {
         uint32_t flags;
         uint32_t error; /* what made this view bad, with its figures */
         uint64_t figures[4];
-        uint64_t reserved[7];
+        uint64_t shift; /* bytes past the offset, after cube_reinterpret */
+        uint64_t reserved[6];
     } cube__private;
 } cube_tensor;
 
@@ -80,6 +81,10 @@ CUBE__API cube_tensor cube_index(cube_tensor tensor, int axis, size_t index);
 CUBE__API cube_tensor cube_transpose(cube_tensor tensor, int axis_a, int axis_b);
 CUBE__API cube_tensor cube_reshape(cube_tensor tensor, cube_shape shape);
 CUBE__API cube_tensor cube_broadcast(cube_tensor tensor, cube_shape shape);
+
+/* The same bytes as elements of another dtype. If its size differs, the last axis must be packed,
+ * and its extent changes. */
+CUBE__API cube_tensor cube_reinterpret(cube_tensor tensor, cube_dtype dtype);
 
 /* Tells a launch that this argument is meant to overlap another. */
 CUBE__API cube_tensor cube_alias(cube_tensor tensor);

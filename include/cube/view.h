@@ -106,7 +106,7 @@
         (uint32_t)((uintptr_t)cube__measured.data % 16 / sizeof *cube__measured.data); \
     }))
 
-/* Called by a whole cube, starts to bring a view of rank 1 and stride 1 into the GPU's cache. It
+/* Called by a whole cube, starts to bring a view of rank 1 and stride 1 into the cache. It
  * changes no result. */
 #define cube_prefetch(view) \
     __extension__({ \

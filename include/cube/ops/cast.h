@@ -2,7 +2,7 @@
 #ifndef CUBE_OPS_CAST_H
 #define CUBE_OPS_CAST_H
 
-#include "../detail/number/convert.h"
+#include "../detail/number/lanewise.h"
 
 /* The value as a Type, the same on every backend. A float to an integer truncates and saturates,
  * and NaN gives 0. An integer to an integer wraps. To a float is nearest even, and fp8 saturates.
@@ -24,7 +24,9 @@
         CUBE__TYPE(CUBE__SOME(Type)) cube__cast; \
         CUBE__REQUIRE(sizeof cube__cast == sizeof cube__source, \
                       "cube_bitcast needs types of the same size"); \
-        CUBE__COPY(&cube__cast, &cube__source, sizeof cube__cast); \
+        if (sizeof cube__cast != 32 || \
+            !cube__copy_run(&cube__cast, &cube__source, sizeof cube__cast)) \
+            CUBE__COPY(&cube__cast, &cube__source, sizeof cube__cast); \
         cube__cast; \
     }))
 

@@ -6,9 +6,10 @@
 #include "../detail/number/integer.h"
 
 /* The remainder has the sign of x, and the modulus that of y. A zero divisor is a fault. The lowest
- * integer divided by -1 wraps to itself. */
-#define cube_rem(x, y) CUBE__DIVIDE(CUBE__REM, "cube_rem", x, y)
-#define cube_mod(x, y) CUBE__DIVIDE(CUBE__MOD, "cube_mod", x, y)
+ * integer divided by -1 wraps to itself. The first two take f32 and f64 too, where a zero divisor
+ * gives NaN. */
+#define cube_rem(x, y) CUBE__REMAINDER(CUBE__REM, "cube_rem", x, y)
+#define cube_mod(x, y) CUBE__REMAINDER(CUBE__MOD, "cube_mod", x, y)
 #define cube_div_floor(x, y) CUBE__DIVIDE(CUBE__FLOOR, "cube_div_floor", x, y)
 #define cube_div_ceil(x, y) CUBE__DIVIDE(CUBE__CEIL, "cube_div_ceil", x, y)
 
@@ -31,10 +32,10 @@
 #define cube_ctz(x) CUBE__ON_BITS(cube__ctz, x)
 #define cube_bit_reverse(x) CUBE__ON_BITS(cube__bit_reverse, x)
 
-/* sum plus the products of the four bytes of a and b, which are scalars of 32 bits. It wraps. The
- * last takes a's bytes as unsigned and b's as signed. */
-#define cube_dot4_i8(a, b, sum) ((int32_t)CUBE__DOT4(true, true, a, b, sum))
-#define cube_dot4_u8(a, b, sum) CUBE__DOT4(false, false, a, b, sum)
-#define cube_dot4_u8_i8(a, b, sum) ((int32_t)CUBE__DOT4(false, true, a, b, sum))
+/* sum plus the products of the four bytes of a and b, which have 32 bits, or lanes of 32 bits.
+ * It wraps. The last takes a's bytes as unsigned and b's as signed. */
+#define cube_dot4_i8(a, b, sum) CUBE__DOT4(int32_t, true, true, a, b, sum)
+#define cube_dot4_u8(a, b, sum) CUBE__DOT4(uint32_t, false, false, a, b, sum)
+#define cube_dot4_u8_i8(a, b, sum) CUBE__DOT4(int32_t, false, true, a, b, sum)
 
 #endif

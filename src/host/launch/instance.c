@@ -26,13 +26,24 @@ static size_t count_parameters(const cube_kernel *instance) {
     return count;
 }
 
+/* A struct of CUBE_TYPES is known by its size alone, so unless cube_types names it, plain bytes or
+ * numbers of that size do not choose it. */
+static bool chooses(const cube_kernel *instance, const launch_call *call, size_t at) {
+    const cube_tensor *tensor = &call->arguments[at].as.tensor;
+    const uint32_t dtype = instance->parameters[at].dtype;
+    for (size_t i = call->types ? call->types->rank : 0; i < 2; i++)
+        if (instance->types[i] == dtype && tensor->dtype != dtype)
+            return false;
+    return cube__takes_dtype(&instance->parameters[at], tensor);
+}
+
 /* The index of the first tensor whose dtype the instance does not take, or the count. A bad tensor
  * passes here, so that its own error is the one reported. */
 static size_t first_mismatch(const cube_kernel *instance, const launch_call *call) {
     for (size_t i = 0; i < call->count; i++) {
         const cube_tensor *tensor = &call->arguments[i].as.tensor;
         if (cube__holds_tensor(&call->arguments[i]) && is_view(&instance->parameters[i]) &&
-            !cube__takes_dtype(&instance->parameters[i], tensor) && tensor->cube__private.owner)
+            !chooses(instance, call, i) && tensor->cube__private.owner)
             return i;
     }
     return call->count;
@@ -59,12 +70,12 @@ static fit measure_fit(const cube_kernel *instance, const launch_call *call) {
 }
 
 static text types_text(const cube_kernel *instance) {
-    const char *first = cube_dtype_name((cube_dtype)instance->types[0]);
+    const text first = cube__dtype_text(instance->types[0]);
     text row = {""};
     if (instance->types[1])
-        cube__append(&row, "(%s, %s)", first, cube_dtype_name((cube_dtype)instance->types[1]));
+        cube__append(&row, "(%s, %s)", first.chars, cube__dtype_text(instance->types[1]).chars);
     else if (instance->types[0])
-        cube__append(&row, "%s", first);
+        cube__append(&row, "%s", first.chars);
     return row;
 }
 
@@ -93,6 +104,10 @@ static text list_rows(const cube_kernel *kernel, const launch_call *call, fit le
     return list.chars[0] ? list : (text){"none"};
 }
 
+static bool has_struct_type(const cube_kernel *instance) {
+    return cube__is_struct(instance->types[0]) || cube__is_struct(instance->types[1]);
+}
+
 static cube_status explain_dtypes(const cube_kernel *kernel, const cube_kernel *nearest,
                                   const launch_call *call) {
     if (!nearest->types[0] || call->types) {
@@ -110,9 +125,10 @@ static cube_status explain_dtypes(const cube_kernel *kernel, const cube_kernel *
         cube__append(&given, "%s'%s' is %s", given.chars[0] ? ", " : "",
                      nearest->parameters[i].name, cube__dtype_text(tensor->dtype).chars);
     }
-    return FAIL(CUBE_ERROR_INVALID, "no instance takes these dtypes: %s; its types%s are %s",
+    return FAIL(CUBE_ERROR_INVALID, "no instance takes these dtypes: %s; its types%s are %s%s",
                 given.chars, call->config ? " with this config" : "",
-                list_rows(kernel, call, FITS_COUNT, types_text).chars);
+                list_rows(kernel, call, FITS_COUNT, types_text).chars,
+                has_struct_type(nearest) ? "; cube_reinterpret views bytes as structs" : "");
 }
 
 static cube_status explain_partition(const cube_kernel *kernel, const cube_kernel *nearest,
@@ -137,7 +153,7 @@ static cube_status explain(const cube_kernel *kernel, const cube_kernel *nearest
             return FAIL(CUBE_ERROR_INVALID, "every instance is skipped");
         for (size_t i = 0; i < call->types->rank; i++)
             cube__append(&list, "%s%s", i ? ", " : "",
-                         cube_dtype_name((cube_dtype)call->types->extents[i]));
+                         cube__dtype_text((uint32_t)call->types->extents[i]).chars);
         return FAIL(CUBE_ERROR_INVALID, "no instance has cube_types(%s); its types are %s",
                     list.chars, list_rows(kernel, call, FITS_NOTHING, types_text).chars);
     case FITS_TYPES:

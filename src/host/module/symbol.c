@@ -69,8 +69,13 @@ cube_status cube__symbol_of(char **symbol, const cube_kernel *instance) {
         else
             write_view(&to, each, views > 1);
     }
-    for (size_t i = 0; i < 2 && instance->types[i]; i++)
-        cube__put(&to, "_Cd_%s", cube_dtype_code((cube_dtype)instance->types[i]));
+    for (size_t i = 0; i < 2 && instance->types[i]; i++) {
+        const cube_dtype dtype = (cube_dtype)instance->types[i];
+        if (cube__is_struct(dtype))
+            cube__put(&to, "_I%zu", cube_dtype_size(dtype));
+        else
+            cube__put(&to, "_Cd_%s", cube_dtype_code(dtype));
+    }
     for (size_t i = 0; i < instance->constant_count; i++) {
         const int64_t value = instance->constants[i];
         cube__put(&to, "_I%s%llu", value < 0 ? "_" : "",

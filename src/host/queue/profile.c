@@ -4,6 +4,7 @@
 #include <cube/launch.h>
 #include <string.h>
 
+#include "../core/dtype.h"
 #include "../launch/descriptor.h"
 #include "queue.h"
 
@@ -13,6 +14,7 @@ typedef struct row {
     text name;
     uint64_t launches;
     double seconds;
+    bool used_fibers;
 } row;
 
 typedef struct timing {
@@ -52,7 +54,7 @@ static text name_of(const cube_kernel *kernel) {
     text name = {""};
     cube__append(&name, "%s", launches_name ? launches_name : own_name);
     for (size_t i = 0; kernel && i < 2 && kernel->types[i]; i++)
-        cube__append(&name, " %s", cube_dtype_name((cube_dtype)kernel->types[i]));
+        cube__append(&name, " %s", cube__dtype_text(kernel->types[i]).chars);
     if (kernel && kernel->constant_count)
         cube__append(&name, " %s", cube__constants_text(kernel, ",").chars);
     return name;
@@ -91,6 +93,11 @@ cube_status cube__stop_timing(cube_client *client, cube_status status) {
     return status;
 }
 
+void cube__note_fibers(cube_client *client) {
+    if (client->profile && client->profile->running)
+        client->profile->rows[client->profile->running - 1].used_fibers = true;
+}
+
 static int slowest_first(const void *a, const void *b) {
     const double first = ((const row *)a)->seconds, second = ((const row *)b)->seconds;
     return (first < second) - (first > second);
@@ -106,10 +113,11 @@ static void print_table(const cube_client *client, row *rows, size_t count) {
                   "mean us");
     for (const row *each = rows; each < rows + count; each++)
         if (each->launches)
-            (void)fprintf(stderr, "%10.3f %5.1f%% %9llu %10.2f  %s\n", 1e3 * each->seconds,
+            (void)fprintf(stderr, "%10.3f %5.1f%% %9llu %10.2f  %s%s\n", 1e3 * each->seconds,
                           total > 0 ? 100 * each->seconds / total : 0,
                           (unsigned long long)each->launches,
-                          1e6 * each->seconds / (double)each->launches, each->name.chars);
+                          1e6 * each->seconds / (double)each->launches, each->name.chars,
+                          each->used_fibers ? "  (on fibers)" : "");
 }
 
 void cube__end_profile(cube_client *client) {

@@ -13,4 +13,7 @@ void cube__end_profile(cube_client *client);
 cube_status cube__start_timing(cube_client *client, const cube_kernel *kernel);
 cube_status cube__stop_timing(cube_client *client, cube_status status);
 
+/* Marks the launch that is being timed, if any, as one whose units ran on fibers. */
+void cube__note_fibers(cube_client *client);
+
 #endif

@@ -24,12 +24,16 @@ cube_status cube__resolve(cube_client *client, const cube_tensor *tensor, region
     if (fits && span == 0)
         return CUBE_OK;
     if (!fits || __builtin_add_overflow(span, tensor->cube__private.offset, &end) ||
-        __builtin_mul_overflow(end, found->element_bytes, &end) || end > held->bytes)
+        __builtin_mul_overflow(end, found->element_bytes, &end) ||
+        __builtin_add_overflow(end, tensor->cube__private.shift, &end) || end > held->bytes)
         return FAIL(CUBE_ERROR_INVALID, "shape %s with strides %s does not fit its %zu bytes",
                     cube__sizes_text(tensor->shape, tensor->rank).chars,
                     cube__sizes_text(tensor->strides, tensor->rank).chars, held->bytes);
-    found->begin = held->memory + tensor->cube__private.offset * found->element_bytes;
     found->end = held->memory + end;
+    found->begin = found->end - span * found->element_bytes;
+    if (!cube__is_struct(tensor->dtype) && (uintptr_t)found->begin & (found->element_bytes - 1))
+        return FAIL(CUBE_ERROR_INVALID, "the view's first element is not aligned for %s",
+                    cube_dtype_name(tensor->dtype));
     return CUBE_OK;
 }
 

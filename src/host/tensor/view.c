@@ -12,7 +12,11 @@ typedef enum view_error {
     VIEW_RESHAPE_COUNT, /* elements */
     VIEW_RESHAPE_COPY,
     VIEW_BROADCAST_RANK, /* rank */
-    VIEW_BROADCAST       /* axis, extent */
+    VIEW_BROADCAST,      /* axis, extent */
+    VIEW_DTYPE,          /* dtype */
+    VIEW_UNPACKED,
+    VIEW_ROW_BYTES,   /* bytes, bytes of an element */
+    VIEW_STRIDE_BYTES /* bytes, bytes of an element, axis */
 } view_error;
 
 static cube_tensor spoil(cube_tensor tensor, view_error error, size_t a, size_t b, size_t c) {
@@ -68,6 +72,26 @@ static text error_text(const cube_tensor *tensor) {
     case VIEW_BROADCAST:
         cube__append(&why, "cube_broadcast to extent %lld needs that extent or 1 on axis %lld of",
                      b, a);
+        break;
+    case VIEW_DTYPE:
+        cube__append(&why, "cube_reinterpret is given %lld, which is no dtype, for", a);
+        break;
+    case VIEW_UNPACKED:
+        cube__append(&why,
+                     "cube_reinterpret to another size needs a last axis of stride 1, but "
+                     "the strides are %s in",
+                     cube__sizes_text(tensor->strides, tensor->rank).chars);
+        break;
+    case VIEW_ROW_BYTES:
+        cube__append(&why,
+                     "cube_reinterpret cannot cut a row of %lld bytes into elements of %lld, in", a,
+                     b);
+        break;
+    case VIEW_STRIDE_BYTES:
+        cube__append(&why,
+                     "cube_reinterpret cannot count a stride of %lld bytes in elements of %lld, on "
+                     "axis %lld of",
+                     a, b, c);
         break;
     default:
         cube__append(&why, "it holds no tensor, and claims");
@@ -301,5 +325,38 @@ cube_tensor cube_broadcast(cube_tensor tensor, cube_shape shape) {
         else if (tensor.shape[axis] != 1)
             return spoil(tensor, VIEW_BROADCAST, axis, view.shape[added + axis], 0);
     }
+    return view;
+}
+
+cube_tensor cube_reinterpret(cube_tensor tensor, cube_dtype dtype) {
+    const size_t old = cube_dtype_size(tensor.dtype), size = cube_dtype_size(dtype);
+    if (is_bad(&tensor) || cube_is_none(tensor))
+        return tensor;
+    if (size == 0)
+        return spoil(tensor, VIEW_DTYPE, (size_t)dtype, 0, 0);
+    cube_tensor view = tensor;
+    view.dtype = dtype;
+    if (size == old)
+        return view;
+
+    const uint32_t last = tensor.rank - 1;
+    const bool empty = cube__elements(&tensor) == 0;
+    if (tensor.rank == 0 || (tensor.strides[last] != 1 && tensor.shape[last] > 1 && !empty))
+        return spoil(tensor, VIEW_UNPACKED, 0, 0, 0);
+    size_t row_bytes;
+    if (__builtin_mul_overflow(tensor.shape[last], old, &row_bytes) || row_bytes % size != 0)
+        return spoil(tensor, VIEW_ROW_BYTES, row_bytes, size, 0);
+    view.shape[last] = row_bytes / size;
+    view.strides[last] = 1;
+    for (uint32_t axis = 0; axis < last; axis++) {
+        size_t bytes;
+        const bool overflows = __builtin_mul_overflow(tensor.strides[axis], old, &bytes);
+        if ((overflows || bytes % size != 0) && tensor.shape[axis] > 1 && !empty)
+            return spoil(tensor, VIEW_STRIDE_BYTES, bytes, size, axis);
+        view.strides[axis] = bytes / size;
+    }
+    const size_t first = tensor.cube__private.offset * old + tensor.cube__private.shift;
+    view.cube__private.offset = first / size;
+    view.cube__private.shift = first % size;
     return view;
 }

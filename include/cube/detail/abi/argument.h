@@ -107,10 +107,14 @@ CUBE__NARROW(CUBE__DEFINE_NARROW_BOX, ~)
         CUBE__BOX_BY_TYPE(box, cube__given); \
     }
 
-/* cube_types takes type names, such as f32, or dtypes, such as CUBE_F32. */
+/* cube_types takes type names, such as f32, or dtypes, such as CUBE_F32 or cube_dtype_of(block). */
 #define CUBE__AS_DTYPE(c, index, type) , CUBE__DTYPE_OR_VALUE(type)
 #define CUBE__DTYPE_OR_VALUE(type) \
+    CUBE__IF(CUBE__STARTS_WITH_LIST(type))(CUBE__OPEN, CUBE__DTYPE_OR_WORD)(type)
+#define CUBE__DTYPE_OR_WORD(type) \
     CUBE__IF(CUBE__IS_SPELLING(type))(CUBE__SPELLED_NUMBER(type), type)
+#define CUBE__STARTS_WITH_LIST(x) CUBE__PROBE(CUBE__LIST_PROBE x)
+#define CUBE__LIST_PROBE(...) CUBE__FOUND
 
 #ifdef __cplusplus
 template <class A> CUBE__HOST_INLINE void cube__box(cube_argument *box, const A &value) {

@@ -14,11 +14,12 @@ CUBE__REQUIRE(__INCLUDE_LEVEL__ == CUBE__FIRST_DEPTH + CUBE__NUMBER(_NOW),
               "CUBE_GENERIC_END, and no include guard or #pragma once");
 #endif
 
-#if defined CUBE_TYPES && !CUBE__IS_SPELLING(CUBE__T_SPELLING)
+#if defined CUBE_TYPES && !defined CUBE_STRUCTS && !CUBE__IS_SPELLING(CUBE__T_SPELLING)
 #error \
-    "cube: unknown type in CUBE_TYPES: use i8 to i64, u8 to u64, f16, bf16, f32, f64, bool, e4m3 or e5m2"
+    "cube: unknown type in CUBE_TYPES: use i8 to i64, u8 to u64, f16, bf16, f32, f64, bool, e4m3, e5m2, or a struct in CUBE_STRUCTS"
 #define CUBE__GENERIC_FAILED
-#elif CUBE__COUNT(CUBE__TYPE_PAIR) == 2 && !CUBE__IS_SPELLING(CUBE__U_SPELLING)
+#elif CUBE__COUNT(CUBE__TYPE_PAIR) == 2 && !defined CUBE_STRUCTS && \
+    !CUBE__IS_SPELLING(CUBE__U_SPELLING)
 #error "cube: unknown type in second place in a row of CUBE_TYPES"
 #define CUBE__GENERIC_FAILED
 #elif CUBE__COUNT(CUBE__TYPE_PAIR) > 2 || \
@@ -33,6 +34,12 @@ CUBE__REQUIRE(__INCLUDE_LEVEL__ == CUBE__FIRST_DEPTH + CUBE__NUMBER(_NOW),
 
 #ifndef CUBE__GENERIC_FAILED
 CUBE__EACH(CUBE__NAME_CONSTANT, ~, CUBE__NAME_LIST)
+#if defined CUBE_TYPES && !CUBE__IS_SPELLING(CUBE__T_SPELLING)
+CUBE__REQUIRE_OWN_SIZE(CUBE__T_SPELLING, CUBE__T_IN);
+#endif
+#if CUBE__COUNT(CUBE__TYPE_PAIR) == 2 && !CUBE__IS_SPELLING(CUBE__U_SPELLING)
+CUBE__REQUIRE_OWN_SIZE(CUBE__U_SPELLING, CUBE__U_IN);
+#endif
 #endif
 
 /* After an error the section stops repeating, and so it does for the linter. */

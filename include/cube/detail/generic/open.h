@@ -52,7 +52,7 @@
 #endif
 
 #ifdef CUBE_TYPES
-#define CUBE_T CUBE__CAT(cube_, CUBE__SPELLED_NAME(CUBE__T_SPELLING))
+#define CUBE_T CUBE__LISTED_TYPE(CUBE__T_SPELLING)
 #ifndef CUBE_NO_SHORT_NAMES
 #undef T
 #define T CUBE_T
@@ -60,7 +60,7 @@
 #endif
 
 #if CUBE__COUNT(CUBE__TYPE_PAIR) == 2
-#define CUBE_U CUBE__CAT(cube_, CUBE__SPELLED_NAME(CUBE__U_SPELLING))
+#define CUBE_U CUBE__LISTED_TYPE(CUBE__U_SPELLING)
 #ifndef CUBE_NO_SHORT_NAMES
 #undef U
 #define U CUBE_U

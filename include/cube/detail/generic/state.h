@@ -37,9 +37,39 @@
 #define CUBE__TYPE_PAIR CUBE__AS_LIST(CUBE__ROW_AT(_TYPE, CUBE__TYPE_LIST))
 #define CUBE__T_SPELLING CUBE__FIRST(CUBE__TYPE_PAIR)
 #define CUBE__U_SPELLING CUBE__SECOND(CUBE__TYPE_PAIR, none)
-#define CUBE__T_NUMBER CUBE__SPELLED_NUMBER(CUBE__T_SPELLING)
-#define CUBE__U_NUMBER CUBE__SPELLED_NUMBER(CUBE__U_SPELLING)
+#define CUBE__T_NUMBER CUBE__LISTED_DTYPE(CUBE__T_SPELLING)
+#define CUBE__U_NUMBER CUBE__LISTED_DTYPE(CUBE__U_SPELLING)
 #define CUBE__TYPE_ROWS CUBE__COUNT(CUBE__TYPE_LIST)
+
+/* Once CUBE_STRUCTS is defined, a word that spells no number's type is a struct's name. */
+#define CUBE__IS_STRUCT(word) \
+    CUBE__IF(CUBE__HAS_STRUCTS) \
+    (CUBE__IF(CUBE__IS_SPELLING(word))(0, CUBE__SECOND(CUBE__CAT(CUBE__NO_TYPE_, word), 1)), 0)
+#define CUBE__NO_TYPE_none ~, 0
+#define CUBE__NO_TYPE_kernel ~, 0
+#define CUBE__LISTED_TYPE(word) \
+    CUBE__IF(CUBE__IS_STRUCT(word))(word, CUBE__CAT(cube_, CUBE__SPELLED_NAME(word)))
+#define CUBE__LISTED_DTYPE(word) \
+    CUBE__IF(CUBE__IS_STRUCT(word))(CUBE__STRUCT + sizeof(word), CUBE__SPELLED_NUMBER(word))
+
+/* A tensor knows only its struct's size, so a launch could not tell two of one size apart. */
+#define CUBE__REQUIRE_OWN_SIZE(word, place) \
+    CUBE__REQUIRE(1 CUBE__EACH(CUBE__AND_TOLD_APART, (word, place), CUBE__TYPE_LIST), \
+                  "two structs in CUBE_TYPES have one size, so a launch cannot tell them apart; " \
+                  "give each a file or a kernel of its own")
+#define CUBE__AND_TOLD_APART(c, index, row) \
+    &&CUBE__TOLD_APART(CUBE__FIRST c, CUBE__LISTED_TYPE(CUBE__PLACE_IN(CUBE__SECOND c, row)))
+#define CUBE__PLACE_IN(place, row) place(row)
+#define CUBE__T_IN(row) CUBE__FIRST(CUBE__AS_LIST(row))
+#define CUBE__U_IN(row) CUBE__SECOND(CUBE__AS_LIST(row))
+#define CUBE__TOLD_APART(A, B) (CUBE__SAME(A, B) || CUBE__DTYPE(A) != CUBE__DTYPE(B))
+
+/* The preprocessor cannot compare two structs' names, so the string stops an #if. */
+#define CUBE__TYPE_IS(a, b) \
+    CUBE__IF(CUBE__IS_STRUCT(a)) \
+    (CUBE__IF(CUBE__IS_STRUCT(b))( \
+         (sizeof "cube: #if cannot compare structs; use cube_typed" && CUBE__SAME(a, b)), 0), \
+     (CUBE__SPELLED_NUMBER(a) == CUBE__SPELLED_NUMBER(b)))
 
 #define CUBE__CONSTANTS_GIVEN CUBE__AS_LIST(CUBE__ROW_AT(_CONFIG, CUBE__CONFIG_LIST))
 #define CUBE__CONSTANT_COUNT CUBE__COUNT(CUBE__CONSTANTS_GIVEN)

@@ -10,7 +10,8 @@
 /* What a view knows about where it came from. It is constant after inlining, and folds away. */
 typedef struct cube__origin {
     const char *name;
-    uint32_t flags; /* CUBE__UNCHECKED, CUBE__DENY_CHECKS, CUBE__TILED and those below */
+    CUBE__LOOSE uint32_t
+        flags; /* CUBE__UNCHECKED, CUBE__DENY_CHECKS, CUBE__TILED and those below */
 } cube__origin;
 
 /* These are a view's alone, so a kernel's flags may have the same bits. CUBE__REMOTE is the shared

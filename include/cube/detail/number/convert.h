@@ -39,7 +39,10 @@ CUBE__INLINE float cube__integer_to_odd(uint64_t magnitude, bool negative) {
         const cube_##real number = cube__choose_##real(cube__##real##_is_nan(x), 0, x); \
         const cube_##real raised = cube__choose_##real(number < low, low, number); \
         const cube_##name whole = (cube_##name)cube__choose_##real(number >= past, 0, raised); \
-        return number >= past ? CUBE__HIGHEST(cube_##name) : whole; \
+        if (CUBE__ON_GPU) \
+            return number >= past ? CUBE__HIGHEST(cube_##name) : whole; \
+        return (cube_##name)(whole | \
+                             (CUBE__HIGHEST(cube_##name) & (0 - (cube_##name)(number >= past)))); \
     }
 
 #define CUBE__DEFINE_PLAIN(name, source) \

@@ -4,7 +4,7 @@
 #define CUBE_DETAIL_NUMBER_INTEGER_H
 
 #include "../kernel/unit.h"
-#include "lanewise.h"
+#include "math.h"
 
 typedef struct cube__format {
     uint32_t bits;
@@ -78,16 +78,59 @@ CUBE__INLINE uint64_t cube__saturate(int operation, cube__format format, uint64_
                                                : result;
 }
 
-#define CUBE__DOT4(a_signed, b_signed, a, b, sum) \
+#define CUBE__DOT4(Sum, a_signed, b_signed, a, b, sum) \
     CUBE__VALUE(({ \
         const CUBE__LET cube__a = CUBE__OPERAND(a); \
         const CUBE__LET cube__b = CUBE__OPERAND(b); \
         const CUBE__LET cube__c = (sum); \
-        CUBE__REQUIRE(cube_is_integer(cube__a) && cube_is_integer(cube__b) && \
-                          cube_is_integer(cube__c), \
-                      "this takes three integers; use cube_vec_dot for vectors"); \
-        cube__dot4(a_signed, b_signed, (uint32_t)cube__a, (uint32_t)cube__b, (uint32_t)cube__c); \
+        enum { cube__count = CUBE__LANES(cube__a), cube__wide = CUBE__IS_VECTOR(cube__a) }; \
+        CUBE__REQUIRE(cube__wide ? CUBE__ARE_WORDS(cube__a) && CUBE__ARE_WORDS(cube__b) && \
+                                       (CUBE__ARE_WORDS(cube__c) || cube_is_integer(cube__c)) \
+                                 : cube_is_integer(cube__a) && cube_is_integer(cube__b) && \
+                                       cube_is_integer(cube__c), \
+                      "this takes three integers, or like vectors of 32-bit ones; cube_bitcast " \
+                      "packs bytes"); \
+        CUBE__PICK_TYPE(cube__wide > 0, CUBE__VECTOR(Sum, cube__count), Sum) \
+        cube__result = CUBE__ZERO; \
+        CUBE__FILL_LANES(cube__result, (Sum)CUBE__MINE(cube__c)); \
+        if (cube__count < 4 || \
+            !cube__dot_run(a_signed, b_signed, &cube__result, &cube__a, &cube__b, cube__count)) { \
+            CUBE__FILL_LANES(cube__result, \
+                             (Sum)cube__dot4(a_signed, b_signed, (uint32_t)CUBE__MINE(cube__a), \
+                                             (uint32_t)CUBE__MINE(cube__b), \
+                                             (uint32_t)CUBE__MINE(cube__result))); \
+        } \
+        cube__result; \
     }))
+#define CUBE__ARE_WORDS(x) \
+    (CUBE__IS_VECTOR(x) && cube_is_integer(CUBE__LANE(x, 0)) && CUBE__LANES(x) == cube__count && \
+     sizeof(x) == 4 * cube__count)
+
+/* A remainder of floats is exact. A modulus may round up to y, as in Python. */
+#define CUBE__DEFINE_REAL_REMAINDER(name, tag, number, c) \
+    CUBE__DEFINE(cube_##name, cube__remainder, name, int result, cube_##name x, cube_##name y) { \
+        const cube_##name remainder = CUBE__CALL_FOR(cube__fmod, name, x, y); \
+        if (result == CUBE__REM || cube__##name##_is_nan(remainder)) \
+            return remainder; \
+        const cube_##name signed_as_y = CUBE__CALL_FOR(cube__copysign, name, remainder, y); \
+        return signed_as_y == remainder ? signed_as_y : remainder + y; \
+    }
+CUBE__REALS(CUBE__DEFINE_REAL_REMAINDER, ~)
+
+CUBE__LATE_WARNING(cube__truncates_scalar,
+                   "a float beside integer lanes is truncated; use cube_vec_cast on the vector");
+#define CUBE__FOR_REMAINDERS(Lane) \
+    CUBE__FOR_NUMBERS(Lane); \
+    if (cube_is_integer(Lane) && (cube_is_float(cube__a) || cube_is_float(cube__b))) \
+    cube__truncates_scalar()
+
+#define CUBE__REMAINDER(result, name, x, y) \
+    CUBE__BINARY( \
+        CUBE__FOR_REMAINDERS, x, y, \
+        cube_is_float(cube__Lane) \
+            ? (cube__Lane)CUBE__CALL_REAL(cube__remainder, cube__Lane, result, CUBE__A, CUBE__B) \
+            : (cube__Lane)cube__divide(CUBE__HERE, name, result, CUBE__FORMAT, (uint64_t)CUBE__A, \
+                                       (uint64_t)CUBE__B))
 
 #define CUBE__DIVIDE(result, name, x, y) \
     CUBE__BINARY(CUBE__FOR_INTEGERS, x, y, \

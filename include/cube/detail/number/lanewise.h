@@ -4,13 +4,15 @@
 
 #include "combine.h"
 
+#include CUBE__TARGET_LANES
+
 /* These take a variable. A scalar has one lane. */
 #define CUBE__LANE_TYPE(x) CUBE__TYPE(CUBE__LANE(x, 0))
 #define CUBE__LANES(x) ((int)(sizeof(x) / sizeof(CUBE__LANE(x, 0))))
 
 /* Sets each lane of `result` to an expression, in which CUBE__MINE(x) is that lane of x. */
 #define CUBE__FILL_LANES(result, ...) \
-    CUBE__LANE_LOOP \
+    CUBE__VECTOR_LOOP \
     for (int cube__lane_index = 0; cube__lane_index < CUBE__LANES(result); cube__lane_index++) \
     CUBE__MINE(result) = (__VA_ARGS__)
 #define CUBE__MINE(x) CUBE__LANE(x, cube__lane_index)

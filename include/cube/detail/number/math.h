@@ -24,9 +24,8 @@
 #define CUBE__FROM_LIBM_2(c, index, function) \
     CUBE__DEFINE_MATH(function, CUBE__XY, CUBE__LIBM(function##f)(x, y), CUBE__LIBM(function)(x, y))
 
-CUBE__EACH(CUBE__FROM_LIBM_1, ~, sqrt, cbrt, exp2, expm1, log2, log10, log1p, sin, cos, tan, asin,
-           acos, atan, sinh, cosh, asinh, acosh, atanh, erfc, lgamma, tgamma, floor, ceil, trunc,
-           round, rint)
+CUBE__EACH(CUBE__FROM_LIBM_1, ~, cbrt, exp2, expm1, log2, log10, log1p, sin, cos, tan, asin, acos,
+           atan, sinh, cosh, asinh, acosh, atanh, erfc, lgamma, tgamma, round, rint)
 CUBE__EACH(CUBE__FROM_LIBM_2, ~, pow, atan2, hypot, fmod, copysign)
 CUBE__DEFINE_MATH(fma, CUBE__XYZ_OF, CUBE__LIBM(fmaf)(x, y, z), CUBE__LIBM(fma)(x, y, z))
 

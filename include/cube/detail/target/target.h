@@ -9,6 +9,9 @@
  *   CUBE__LATE_WARNING                     defines one whose call draws a warning
  *   CUBE__OPTIMISER_FOLDS                  whether a dead call of one is sure to be removed
  *   CUBE__LANE_LOOP, _KEEP_LOOP, _UNROLL, _UNROLL_BY   hints before a loop
+ *   CUBE__VECTOR_LOOP, _FOLD_LOOP          and before one that makes a vector, or takes one apart
+ *   CUBE__CONSTANT                         where a table of constants lies
+ *   CUBE__LOOSE                            before a member, so that its struct goes in registers
  *   CUBE__COPY, CUBE__DISPLACE             memcpy; an address that may leave its object
  *   CUBE__LANE_STORAGE, CUBE__EVERY_LANE   the inside of a vector in C++
  * NUMBERS
@@ -16,7 +19,7 @@
  *   cube__popcount, _clz, _ctz, _bit_reverse           of bits with zeros above them
  *   cube__mul_hi_64, cube__dot4; CUBE__LIBM, which names an accurate function
  * MATH
- *   cube__exp, _log, _tanh, _erf, _rsqrt, and each cube__fast_ but erf
+ *   cube__exp, _log, _tanh, _erf, _sqrt, _rsqrt, _floor, _ceil, _trunc; each cube__fast_ but erf
  * UNIT
  *   CUBE__TARGET_FEATURES                              the cube_feature bits that this pass has
  *   cube__unit_at, _cube_at, _units_on, _cubes_on      positions and sizes on an axis
@@ -32,6 +35,11 @@
  * VECTOR_ACCESS
  *   cube__load_run, _begin_store, _end_store, _get_lane, _set_lane, _widen_run, _narrow_run
  *   cube__read_lane                                    one lane of a run in shared memory
+ *   cube__read_unaligned                               a field of a struct
+ * LANES
+ *   CUBE__CONVERTS_QUICKLY, cube__convert_run          all of a vector's lanes to another type
+ *   cube__copy_run, _dot_run, _look_up_run             a whole vector, if there is a quicker way
+ *   CUBE__SHUFFLE_LANES, cube__widen_lone_f16
  * ASYNC
  *   cube__cluster_pos, _cluster_dim, _cluster_sync, _remote                   clusters
  *   cube__set_barrier, _publish_barriers, _arrive, _arrive_expecting, _arrive_in, _wait, _named
@@ -78,6 +86,7 @@
 #define CUBE__TARGET_MATH "../target/cuda/math.h"
 #define CUBE__TARGET_UNIT "../target/cuda/unit.h"
 #define CUBE__TARGET_VECTOR_ACCESS "../target/cuda/vector_access.h"
+#define CUBE__TARGET_LANES "../target/cuda/lanes.h"
 #define CUBE__TARGET_ASYNC "../target/cuda/async.h"
 #define CUBE__TARGET_WGMMA "../target/cuda/wgmma.h"
 #define CUBE__TARGET_TILE_ACCESS "../target/cuda/accumulator_access.h"
@@ -93,6 +102,7 @@
 #define CUBE__TARGET_NUMBERS "../target/cpu/numbers.h"
 #define CUBE__TARGET_MATH "../target/cpu/math.h"
 #define CUBE__TARGET_VECTOR_ACCESS "../target/cpu/vector_access.h"
+#define CUBE__TARGET_LANES "../target/cpu/lanes.h"
 #define CUBE__TARGET_ASYNC "../target/sim/async.h"
 #define CUBE__TARGET_WGMMA "../target/sim/wgmma.h"
 #define CUBE__TARGET_TILE_ACCESS "../target/cpu/tile_access.h"
@@ -128,11 +138,14 @@
 #endif
 #define CUBE__TARGET_EXPORT "../target/cuda/export.h"
 
-/* As C aligns its own vectors, so that a struct that holds one is the same in C++. */
+/* The host decides these for all passes. A vector is aligned as C aligns its own, so that a struct
+ * that holds one is the same in C++. */
 #ifdef __x86_64__
 #define CUBE__VECTOR_ALIGNMENT(bytes) (bytes)
+#define CUBE__SIMD_BYTES 32
 #else
 #define CUBE__VECTOR_ALIGNMENT(bytes) ((bytes) < 16 ? (bytes) : 16)
+#define CUBE__SIMD_BYTES 16
 #endif
 
 #endif

@@ -21,7 +21,7 @@ typedef struct cube__patch {
 /* One piece's part of a patch: lanes `low` up to `high` are inside the view. */
 typedef struct cube__piece {
     char *address; /* of lane 0 */
-    uint32_t low, high;
+    CUBE__LOOSE uint32_t low, high;
 } cube__piece;
 
 CUBE__INLINE uint32_t cube__within(int64_t value, uint32_t limit) {

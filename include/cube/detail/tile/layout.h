@@ -28,7 +28,7 @@ typedef struct cube__layout {
 
 /* Where one piece lies in the tile. */
 typedef struct cube__spot {
-    uint32_t piece;
+    CUBE__LOOSE uint32_t piece;
     uint32_t at[3];
     bool held;  /* the tile has such a piece */
     bool owned; /* and this unit is the one to write it out */

@@ -2,6 +2,7 @@
 #ifndef CUBE_DETAIL_VIEW_TYPE_H
 #define CUBE_DETAIL_VIEW_TYPE_H
 
+#include "../base/spelling.h"
 #include "../kernel/unit.h"
 
 #include CUBE__TARGET_VIEW_SOURCE
@@ -79,10 +80,8 @@ template <class Element, int rank> struct cube__view {
 CUBE__ALL_TYPES(CUBE__DECLARE_BUILT_IN_VIEWS, ~)
 
 /* The user's structs are declared the same way, under their places in CUBE_STRUCTS. */
-#define CUBE__UNSET_CUBE_STRUCTS CUBE__FOUND
 #define CUBE__EACH_STRUCT(m, c) \
-    CUBE__IF(CUBE__PROBE(CUBE__CAT(CUBE__UNSET_, CUBE__FIRST(CUBE_STRUCTS)))) \
-    (CUBE__DROP, CUBE__INNER_EACH)(m, c, CUBE_STRUCTS)
+    CUBE__IF(CUBE__HAS_STRUCTS)(CUBE__INNER_EACH, CUBE__DROP)(m, c, CUBE_STRUCTS)
 #define CUBE__DECLARE_STRUCT(c, index, Element) CUBE__DECLARE_VIEWS(struct##index, Element)
 #define CUBE__DECLARE_STRUCT_VIEWS CUBE__EACH_STRUCT(CUBE__DECLARE_STRUCT, ~) CUBE__SEMICOLON
 

@@ -43,8 +43,19 @@ CUBE__INLINE bool cube__run_is_whole(cube__run run) {
            cube__run_is_aligned(run);
 }
 
+/* The same tests for a CPU, where each is one instruction and a branch that is not taken. The
+ * first serves every access at one index. */
+#define CUBE__RUN_IS_PACKED_INSIDE(run) \
+    (!CUBE__UNLIKELY((int64_t)run.index < 0) && \
+     !CUBE__UNLIKELY(run.index + run.lanes > run.extent) && \
+     !CUBE__UNLIKELY(run.stride != 1 && run.lanes > 1))
+
 CUBE__INLINE void cube__check_run(cube__run run, cube_fault_kind kind) {
-    if (!cube__is_checked(run.origin) || !CUBE__UNLIKELY(!cube__run_is_whole(run)))
+    if (!cube__is_checked(run.origin))
+        return;
+    if (CUBE__SPREAD
+            ? !CUBE__UNLIKELY(!cube__run_is_whole(run))
+            : CUBE__RUN_IS_PACKED_INSIDE(run) && !CUBE__UNLIKELY(!cube__run_is_aligned(run)))
         return;
     size_t index = run.index;
     size_t figure = run.extent;

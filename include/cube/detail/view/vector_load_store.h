@@ -36,31 +36,40 @@
 #define CUBE__WIDE(Element) Element
 #define CUBE__RAW(Element) cube_bits(Element)
 
+#define CUBE__REQUIRE_LENGTH(count) \
+    CUBE__REQUIRE((count) > 0 && ((count) & ((count)-1)) == 0, \
+                  "a vector's length is a constant power of two")
+
 #define CUBE__LOAD_VECTOR(...) CUBE__LOAD_VECTOR_NOW(__VA_ARGS__)
 #define CUBE__LOAD_VECTOR_NOW(form, careful, view, pad, count, ...) \
     CUBE__VALUE(({ \
         CUBE__LOCATE(cube__vectors, view, __VA_ARGS__); \
-        CUBE__REQUIRE((count) > 0 && ((count) & ((count)-1)) == 0, \
-                      "a vector's length is a constant power of two"); \
+        CUBE__REQUIRE_LENGTH(count); \
         CUBE__BEGIN_RUN(count, careful, CUBE_FAULT_LOAD); \
         typedef form(cube__Element) cube__Stored; \
         const CUBE__LET cube__pad = (pad); \
         const void *const cube__from = \
             cube__load_run(cube__words, cube__span, careful, \
                            CUBE__TO_WORD(cube__Stored, CUBE__CONVERT(cube__Stored, cube__pad))); \
-        CUBE__VECTOR_OF(cube__Stored, count) cube__vector_loaded = CUBE__ZERO; \
-        if (!cube__widen_run(CUBE__BUILT_IN(cube__Stored), &cube__vector_loaded, cube__from, \
-                             count)) { \
-            CUBE__LANE_LOOP \
-            for (int cube__lane_index = 0; cube__lane_index < (int)(count); cube__lane_index++) { \
-                const cube__Stored cube__one = \
-                    CUBE__FROM_WORD(cube__Stored, cube__get_lane(cube__from, sizeof(cube__Stored), \
-                                                                 (size_t)cube__lane_index)); \
-                CUBE__MINE(cube__vector_loaded) = CUBE__WIDEN(cube__one); \
-            } \
-        } \
-        cube__vector_loaded; \
+        CUBE__READ_LANES(count); \
     }))
+
+/* Gives the vector of `cube__Stored` that lies at `cube__from`. */
+#define CUBE__READ_LANES(count) \
+    CUBE__VECTOR_OF(cube__Stored, count) cube__vector_loaded = CUBE__ZERO; \
+    if (cube_is_narrow(cube__Stored) \
+            ? !cube__widen_run(CUBE__BUILT_IN(cube__Stored), &cube__vector_loaded, cube__from, \
+                               count) \
+            : !cube__copy_run(&cube__vector_loaded, cube__from, sizeof cube__vector_loaded)) { \
+        CUBE__FOLD_LOOP \
+        for (int cube__lane_index = 0; cube__lane_index < (int)(count); cube__lane_index++) { \
+            cube__Stored cube__one = \
+                CUBE__FROM_WORD(cube__Stored, cube__get_lane(cube__from, sizeof(cube__Stored), \
+                                                             (size_t)cube__lane_index)); \
+            CUBE__MINE(cube__vector_loaded) = CUBE__WIDEN(cube__one); \
+        } \
+    } \
+    cube__vector_loaded
 
 #define CUBE__STORE_VECTOR(...) CUBE__STORE_VECTOR_NOW(__VA_ARGS__)
 #define CUBE__STORE_VECTOR_NOW(form, careful, view, value, ...) \
@@ -77,10 +86,12 @@
     })
 #define CUBE__WRITE_LANES(careful) \
     void *const cube__to = cube__begin_store(cube__words, cube__span, careful); \
-    if (!CUBE__SAME(CUBE__LANE_TYPE(cube__vector_stored), float) || \
-        !cube__narrow_run(CUBE__BUILT_IN(cube__Stored), cube__to, &cube__vector_stored, \
-                          cube__count)) { \
-        CUBE__LANE_LOOP \
+    if (CUBE__SAME(CUBE__LANE_TYPE(cube__vector_stored), cube__Stored) \
+            ? !cube__copy_run(cube__to, &cube__vector_stored, sizeof cube__vector_stored) \
+            : !CUBE__SAME(CUBE__LANE_TYPE(cube__vector_stored), float) || \
+                  !cube__narrow_run(CUBE__BUILT_IN(cube__Stored), cube__to, &cube__vector_stored, \
+                                    cube__count)) { \
+        CUBE__FOLD_LOOP \
         for (int cube__lane_index = 0; cube__lane_index < cube__count; cube__lane_index++) { \
             const CUBE__LET cube__one = CUBE__MINE(cube__vector_stored); \
             cube__set_lane(cube__to, sizeof(cube__Stored), (size_t)cube__lane_index, \

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../../core/environment.h"
+#include "../../queue/profile.h"
 #include "../../queue/queue.h"
 #include "../shared/division.h"
 #include "../shared/host_device.h"
@@ -209,6 +210,8 @@ static cube_status cpu_launch(cube_client *client, launch_plan *plan) {
                   .fault = &client->fault};
     shared.chunk = (shared.cube_count - 1) / client->info.processors / CHUNKS_PER_THREAD + 1;
     TRY(cube__pool_run(device->pool, &shared));
+    if (shared.used_fibers)
+        cube__note_fibers(client);
     return shared.out_of_memory
                ? FAIL(CUBE_ERROR_MEMORY, "the host has no room for the units' stacks")
                : CUBE_OK;

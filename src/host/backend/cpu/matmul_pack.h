@@ -8,8 +8,24 @@
 #include <cube/detail/abi/matmul_operand.h>
 #include <cube/tensor.h>
 
-/* A slice is this deep and has at most BLOCK lines. A panel of it stays in the L1 cache, and both
- * factors' slices in L2. */
+/* What a factor becomes for a micro-kernel: words of four or eight bytes, each with one step along
+ * the depth, or with two or four. */
+typedef enum packing { AS_F32, AS_F64, AS_I16_PAIRS, AS_BYTE_FOURS } packing;
+
+static inline size_t word_bytes(packing form) {
+    return form == AS_F64 ? 8 : 4;
+}
+
+static inline size_t steps_in_word(packing form) {
+    return form == AS_BYTE_FOURS ? 4 : form == AS_I16_PAIRS ? 2 : 1;
+}
+
+static inline bool is_byte(int dtype) {
+    return dtype == CUBE_I8 || dtype == CUBE_U8;
+}
+
+/* A slice is this many words deep and has at most BLOCK lines. A panel of it stays in the L1 cache,
+ * and both factors' slices in L2. */
 enum { SLICE = 128, BLOCK = 256, CACHE_LINE = 64, TURNED_AT_ONCE = 4 };
 
 /* The elements between packed rows, and the bytes between panels. Neither is a power of two, so
@@ -17,23 +33,28 @@ enum { SLICE = 128, BLOCK = 256, CACHE_LINE = 64, TURNED_AT_ONCE = 4 };
 #define PITCH(size) (SLICE + CACHE_LINE / (size))
 #define PANEL_PITCH(panel_bytes) ((SLICE + 1) * (panel_bytes))
 
-/* Part of a factor as runs of elements, which go along the depth if it is `deep`. */
+/* Part of a factor as runs, which go along the depth if it is `deep`. */
 typedef struct runs {
     const char *first;
-    size_t step, stride; /* in bytes: from run to run, and inside one */
-    size_t count, length;
-    size_t low, high;  /* the runs that exist */
-    size_t begin, end; /* the elements of a run that exist */
+    size_t step, stride;  /* in bytes: from run to run, and inside one */
+    size_t count, length; /* as they are packed, in words */
+    size_t low, high;     /* the stored runs that exist */
+    size_t begin, end;    /* the elements of one that exist */
     bool deep;
-    int stored;
+    int stored, rounded;
+    packing form;
 } runs;
 
-runs cube__runs_of(const cube__factor *factor, int stored, size_t line, size_t lines, size_t k,
-                   size_t depth);
+runs cube__runs_of(const cube__factor *factor, int stored, int rounded, packing form, size_t line,
+                   size_t lines, size_t k, size_t depth);
 
-/* One run, as elements of `size` that lie side by side: where it is, or else in `spare`. */
-const char *cube__fetch_run(const cube__multiplication *work, const runs *part, size_t index,
-                            size_t size, char *spare);
+/* One run of words that lie side by side: where it is, or else in `spare`. */
+typedef const char *run_fetcher(const runs *part, size_t index, char *spare);
+run_fetcher cube__fetch_run, cube__fetch_run_avx2;
+
+/* Multiplies, and is true, if a has few rows and both factors lie along the depth. It needs AVX2.
+ */
+bool cube__multiply_by_dots(const cube__multiplication *work, int b_stored);
 
 static inline size_t least(size_t a, size_t b) {
     return a < b ? a : b;
@@ -49,13 +70,13 @@ CUBE__INLINE void copy_run(char *to, const char *from, size_t bytes) {
 }
 
 /* Writes the runs from `index` on as neighbouring columns. Those past the last are zeros. */
-CUBE__INLINE void turn_runs(const cube__multiplication *work, const runs *part, size_t index,
-                            size_t size, char *to, size_t pitch) {
+CUBE__INLINE void turn_runs(run_fetcher *fetch, const runs *part, size_t index, size_t size,
+                            char *to, size_t pitch) {
     typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
     _Alignas(CACHE_LINE) char spares[TURNED_AT_ONCE][BLOCK * sizeof(double)];
     const char *from[TURNED_AT_ONCE];
     for (size_t i = 0; i < TURNED_AT_ONCE; i++)
-        from[i] = cube__fetch_run(work, part, index + i, size, spares[i]);
+        from[i] = fetch(part, index + i, spares[i]);
     const size_t length = part->length;
     size_t at = 0;
     for (; size == sizeof(float) && at + 4 <= length; at += 4) {
@@ -78,24 +99,23 @@ CUBE__INLINE void turn_runs(const cube__multiplication *work, const runs *part, 
 }
 
 /* As [rows][PITCH], with rows of zeros up to a multiple of `group`. */
-CUBE__INLINE void pack_left(const cube__multiplication *work, size_t size, size_t group, runs part,
+CUBE__INLINE void pack_left(run_fetcher *fetch, size_t size, size_t group, runs part,
                             char *packed) {
     _Alignas(CACHE_LINE) char spare[SLICE * sizeof(double)];
     const size_t pitch = PITCH(size) * size;
     const size_t rows = part.deep ? part.count : part.length;
     for (size_t index = 0; index < part.count; index += part.deep ? 1 : TURNED_AT_ONCE) {
         if (part.deep)
-            copy_run(packed + index * pitch, cube__fetch_run(work, &part, index, size, spare),
-                     part.length * size);
+            copy_run(packed + index * pitch, fetch(&part, index, spare), part.length * size);
         else
-            turn_runs(work, &part, index, size, packed + index * size, pitch);
+            turn_runs(fetch, &part, index, size, packed + index * size, pitch);
     }
     memset(packed + rows * pitch, 0, (group - 1 - (rows - 1) % group) * pitch);
 }
 
 /* As [panels][depth][panel_bytes], with zeros to fill the last panel. */
-CUBE__INLINE void pack_right(const cube__multiplication *work, size_t size, size_t panel_bytes,
-                             runs part, char *packed) {
+CUBE__INLINE void pack_right(run_fetcher *fetch, size_t size, size_t panel_bytes, runs part,
+                             char *packed) {
     _Alignas(CACHE_LINE) char spare[BLOCK * sizeof(double)];
     const size_t pitch = PANEL_PITCH(panel_bytes);
     const size_t bytes = (part.deep ? part.count : part.length) * size;
@@ -105,12 +125,12 @@ CUBE__INLINE void pack_right(const cube__multiplication *work, size_t size, size
         memset(packed + whole * pitch, 0, pitch);
     if (part.deep) {
         for (size_t at = 0; at < bytes; at += TURNED_AT_ONCE * size)
-            turn_runs(work, &part, at / size, size,
+            turn_runs(fetch, &part, at / size, size,
                       packed + at / panel_bytes * pitch + at % panel_bytes, panel_bytes);
         return;
     }
     for (size_t k = 0; k < part.count; k++) {
-        const char *const run = cube__fetch_run(work, &part, k, size, spare);
+        const char *const run = fetch(&part, k, spare);
         char *const row = packed + k * panel_bytes;
         for (size_t panel = 0; panel < whole; panel++)
             memcpy(row + panel * pitch, run + panel * panel_bytes, panel_bytes);

@@ -11,8 +11,9 @@
 
 /* Units that meet get the shallow stack. One that only pauses may not be waiting at all, and keeps
  * its right to the deep one. The spare bytes are for the guard page, the stagger and cube's frames.
+ * Each is an odd number of pages, or the tops of all stacks would fall into a few sets of the TLB.
  */
-enum { SPARE_BYTES = 36 << 10, DEEP_STACK = (8 << 20) + SPARE_BYTES, SHALLOW_STACK = 256 << 10 };
+enum { SPARE_BYTES = 36 << 10, DEEP_STACK = (8 << 20) + SPARE_BYTES, SHALLOW_STACK = 260 << 10 };
 enum { MOST_PLANES = MAX_UNITS / 32 };
 
 struct worker {
@@ -35,6 +36,7 @@ struct worker {
     uint32_t ready[MOST_PLANES];
     uint32_t at_plane[MOST_PLANES];
     cube__meeting meetings[MAX_UNITS];
+    cube__place places[MAX_UNITS]; /* written well before they are read, so that no load stalls */
 
     fiber thread;
     fiber loop;
@@ -182,8 +184,7 @@ static void retire(worker *self, uint32_t unit) {
 static void run_units(void *argument) {
     worker *self = argument;
     for (const uint32_t unit = self->running;;) {
-        const cube__place place = cube__place_of(self->job->plan, self, self->cube, unit);
-        self->job->entry(self->job->plan->arguments, &place);
+        self->job->entry(self->job->plan->arguments, &self->places[unit]);
         retire(self, unit);
     }
 }
@@ -215,8 +216,14 @@ static void split_into_fibers(worker *self, uint32_t unit, bool wants_deep) {
     self->at_cube_count = 0;
     memset(self->alive, 0, sizeof self->alive);
     memset(self->at_plane, 0, sizeof self->at_plane);
-    for (; unit < self->unit_count; unit++)
+    const cube__place first = cube__place_of(self->job->plan, self, self->cube, 0);
+    for (; unit < self->unit_count; unit++) {
         self->alive[unit / 32] |= 1U << unit % 32;
+        self->places[unit] = first;
+        cube__move_to_unit(&self->places[unit], unit);
+    }
+    if (!atomic_load_explicit(&self->job->used_fibers, memory_order_relaxed))
+        self->job->used_fibers = true;
     memcpy(self->ready, self->alive, sizeof self->ready);
 }
 

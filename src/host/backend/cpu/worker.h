@@ -16,6 +16,7 @@ typedef struct job {
     uint64_t chunk;
     cube_fault *fault; /* written by the worker that sets `stopped`, unless it holds one already */
     bool out_of_memory;
+    atomic_bool used_fibers;
     _Alignas(64) atomic_uint_fast64_t next_cube;
     _Alignas(64) atomic_bool stopped;
 } job;

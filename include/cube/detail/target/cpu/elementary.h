@@ -7,6 +7,7 @@
 
 /* Chebyshev fits, highest power first:
  *   EXP    (exp(r) - 1 - r) / r^2            for |r| <= log(2) / 2
+ *   EXP2   (exp2(r) - 1) / r                 for |r| <= 1 / 2
  *   LOG    (2 atanh(s) / s - 2) / s^2        in s^2, for |s| <= 0.1716
  *   TANH   (tanh(x) / x - 1) / x^2           in x^2, for |x| <= 0.625
  *   ERF    erf(x) / x - 1                    in x^2, for |x| <= 1
@@ -16,6 +17,8 @@
     2.5100472505694996e-8, 2.7620201591031549e-7, 2.7557268276905696e-6, 2.4801521057868205e-5, \
         1.9841269863171556e-4, 1.3888888917367081e-3, 8.3333333333300382e-3, \
         4.1666666666623821e-2, 1.6666666666666667e-1, 5.000000000000001e-1
+#define CUBE__EXP2_f32 \
+    1.32647273e-3F, 9.67151299e-3F, 5.55073358e-2F, 2.40222424e-1F, 6.93147004e-1F
 #define CUBE__LOG_f32 2.95800462e-1F, 3.99887784e-1F, 6.6666685e-1F
 #define CUBE__LOG_f64 \
     1.4616576421644386e-1, 1.5331711346672996e-1, 1.8182889433757516e-1, 2.2222211130560726e-1, \
@@ -170,6 +173,16 @@ CUBE__DEFINE_CPU_MATH(f64, F64, double, uint64_t, int64_t, 52, 1023)
 CUBE__INLINE float cube__short_exp(float x) {
     const float raised = cube__choose_f32(x < -88, -88, x);
     return cube__tame_exp_f32(cube__choose_f32(raised > 89, 89, raised));
+}
+
+/* Adding `shift` leaves the nearest integer in the low bits. */
+CUBE__INLINE float cube__short_exp2(float x) {
+    const float raised = cube__choose_f32(x < -127, -127, x);
+    const float bounded = cube__choose_f32(x > 128, 128, raised);
+    const float shift = 0x1.8p23F;
+    const int32_t n = (int32_t)(cube__f32_bits(bounded + shift) - cube__f32_bits(shift));
+    const float r = bounded - (float)n;
+    return (1 + r * CUBE__HORNER(r, CUBE__EXP2_f32)) * cube__power_of_two_f32(n);
 }
 
 #endif

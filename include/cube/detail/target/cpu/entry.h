@@ -2,6 +2,8 @@
 #ifndef CUBE_DETAIL_TARGET_CPU_ENTRY_H
 #define CUBE_DETAIL_TARGET_CPU_ENTRY_H
 
+#include "simd.h"
+
 CUBE__UNUSED static inline void cube__keep_place(cube__place *place, bool puts) {
     if (puts)
         cube__here = *place;
@@ -88,16 +90,13 @@ CUBE__INLINE void cube__next_unit(void) {
 #else
 #define CUBE__TUNED
 #endif
-#define CUBE__FOR_AVX2 CUBE__TUNED __attribute__((target("avx2,fma,bmi,bmi2,f16c")))
-#define CUBE__FOR_AVX512 \
-    CUBE__TUNED __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi,bmi2,f16c")))
 
 /* CUBE_ONE_CPU_TARGET builds only for the compiler's own target, which takes less time. */
 #if defined __x86_64__ && defined __OPTIMIZE__ && !defined CUBE_ONE_CPU_TARGET
 #define CUBE__HOST_ENTRIES(id, covers) \
     CUBE__HOST_ENTRY(id, baseline, , ) \
-    CUBE__HOST_ENTRY(id, avx2, CUBE__FOR_AVX2, CUBE__COVERED_LOOP(id, covers)) \
-    CUBE__HOST_ENTRY(id, avx512, CUBE__FOR_AVX512, CUBE__COVERED_LOOP(id, covers))
+    CUBE__HOST_ENTRY(id, avx2, CUBE__TUNED CUBE__FOR_AVX2, CUBE__COVERED_LOOP(id, covers)) \
+    CUBE__HOST_ENTRY(id, avx512, CUBE__TUNED CUBE__FOR_AVX512, CUBE__COVERED_LOOP(id, covers))
 #define CUBE__HOST_TABLE(id) \
     { id##_baseline, id##_simd > 0 ? id##_avx2 : NULL, id##_simd > 1 ? id##_avx512 : NULL }
 #else

@@ -18,8 +18,10 @@ CUBE__INLINE void cube__trace(cube__site site, cube__origin origin, int kind, co
     }
 }
 
+/* The processor follows a longer run by itself. */
 CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
-    (void)first, (void)bytes;
+    for (size_t at = 0; !CUBE__SIMULATING && cube__unit() == 0 && at < bytes && at < 1024; at += 64)
+        __builtin_prefetch((const char *)first + at, 0, 2);
 }
 
 CUBE__INLINE void *cube__find_shared(cube__site site, const char *name, const void *key,

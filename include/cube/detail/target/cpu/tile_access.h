@@ -12,17 +12,32 @@ CUBE__INLINE void cube__trace_piece(cube__patch patch, cube__piece piece, int ki
     }
 }
 
-/* Runs the statement on `cube__in_view` for each lane `cube__i` that is inside the view. The loop
- * for a stride of 1 vectorises. */
-#define CUBE__EACH_INSIDE(kind, ...) \
+/* Compilers do not find the instructions for f16. This moves what it can of a packed row, and says
+ * from which lane the rest goes. */
+CUBE__INLINE size_t cube__move_f16(int kind, float *lanes, cube__piece piece) {
+    const size_t count = piece.high > piece.low ? (piece.high - piece.low) / 8 * 8 : 0;
+    char *const first = piece.address + 2 * (size_t)piece.low;
+    if (kind == CUBE__READ)
+        cube__convert_run(CUBE_F32, lanes + piece.low, CUBE_F16, first, count);
+    else
+        cube__convert_run(CUBE_F16, first, CUBE_F32, lanes + piece.low, count);
+    return piece.low + count;
+}
+
+/* Runs the statement on `cube__in_view` for each lane `cube__i` of `row` that is inside the view.
+ * The loop for a stride of 1 vectorises. */
+#define CUBE__EACH_INSIDE(kind, row, ...) \
     if (CUBE__SIMULATING || cube__under.origin.flags & CUBE__DYNAMIC) \
         cube__trace_piece(cube__under, cube__part, kind); \
     if (cube__under.strides[2] == 1 && !CUBE__SIMULATING) \
-        CUBE__EACH_AT_STRIDE(1, __VA_ARGS__) \
+        CUBE__EACH_AT_STRIDE(CUBE__SAME(cube__Element, cube_f16) && CUBE__SAME(cube__Lane, float) \
+                                 ? cube__move_f16(kind, (float *)(row), cube__part) \
+                                 : cube__part.low, \
+                             1, __VA_ARGS__) \
     else \
-        CUBE__EACH_AT_STRIDE(cube__under.strides[2], __VA_ARGS__)
-#define CUBE__EACH_AT_STRIDE(stride, ...) \
-    for (size_t cube__i = cube__part.low; cube__i < cube__part.high; cube__i++) { \
+        CUBE__EACH_AT_STRIDE(cube__part.low, cube__under.strides[2], __VA_ARGS__)
+#define CUBE__EACH_AT_STRIDE(first, stride, ...) \
+    for (size_t cube__i = (first); cube__i < cube__part.high; cube__i++) { \
         cube__Element *const cube__in_view = \
             (cube__Element *)cube__part.address + cube__i * (stride); \
         __VA_ARGS__; \
@@ -36,7 +51,8 @@ CUBE__INLINE void cube__trace_piece(cube__patch patch, cube__piece piece, int ki
         for (size_t cube__i = 0; cube__part.high - cube__part.low != (width) && cube__i < (width); \
              cube__i++) \
             cube__run_of[cube__i] = cube__padding; \
-        CUBE__EACH_INSIDE(CUBE__READ, const cube__Element cube__one = *cube__in_view; \
+        CUBE__EACH_INSIDE(CUBE__READ, cube__run_of, \
+                          const cube__Element cube__one = *cube__in_view; \
                           cube__run_of[cube__i] = CUBE__CONVERT(cube__Lane, cube__one)) \
     }
 
@@ -45,8 +61,9 @@ CUBE__INLINE void cube__trace_piece(cube__patch patch, cube__piece piece, int ki
         cube__spot cube__next = cube__spot_of(cube__moved, cube__nth); \
         cube__next.held = cube__next.owned; \
         const cube__piece cube__part = cube__piece_of(cube__under, cube__next); \
-        CUBE__EACH_INSIDE(CUBE__WRITE, const cube__Lane cube__one = \
-                                           (lanes)[(size_t)cube__nth * (width) + cube__i]; \
+        CUBE__EACH_INSIDE(CUBE__WRITE, (lanes) + (size_t)cube__nth * (width), \
+                          const cube__Lane cube__one = \
+                              (lanes)[(size_t)cube__nth * (width) + cube__i]; \
                           *cube__in_view = CUBE__CONVERT(cube__Element, cube__one)) \
     }
 

@@ -4,7 +4,14 @@
 #ifndef CUBE_DETAIL_TARGET_CPU_VECTOR_ACCESS_H
 #define CUBE_DETAIL_TARGET_CPU_VECTOR_ACCESS_H
 
-#include "halves.h"
+#include "conversions.h"
+
+#define cube__widen_run(dtype, wide, from, count) \
+    (CUBE__IN_SET(dtype, CUBE__HALF_SET) && (count) % 8 == 0 && \
+     (cube__convert_run(CUBE_F32, wide, dtype, from, count), true))
+#define cube__narrow_run(dtype, to, wide, count) \
+    (CUBE__IN_SET(dtype, CUBE__SMALL_SET | CUBE__HALF_SET) && (count) % 8 == 0 && \
+     (cube__convert_run(dtype, to, CUBE_F32, wide, count), true))
 
 CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane) {
 #define CUBE__GET_AS(Bits) \
@@ -17,6 +24,9 @@ CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane)
 #define cube__read_lane(words, run, size, lanes, lane) \
     ((void)((words)[0] = 0), cube__get_lane(run, size, lane))
 
+#define cube__read_unaligned(words, run, bytes, alignment, offset) \
+    ((void)((words)[0] = 0), (const void *)(run))
+
 CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t value) {
 #define CUBE__SET_AS(Bits) \
     const Bits bits = (Bits)value; \
@@ -25,12 +35,27 @@ CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t va
 }
 
 CUBE__INLINE bool cube__run_is_direct(cube__run run, bool careful) {
-    return !careful || !CUBE__UNLIKELY(!cube__run_is_inside(run) || run.stride != 1);
+    return !careful || CUBE__RUN_IS_PACKED_INSIDE(run);
+}
+
+/* The run begins inside a packed row, and passes its end. */
+CUBE__INLINE void cube__move_ragged(int access, uint32_t *words, const cube__run *run,
+                                    uint64_t pad) {
+    const size_t inside = run->extent - run->index;
+    cube__trace(run->site, run->origin, access, run->address, run->size, inside);
+    for (size_t lane = inside; access == CUBE__READ && lane < run->lanes; lane++)
+        cube__set_lane(words, run->size, lane, pad);
+    CUBE__COPY(access == CUBE__READ ? (void *)words : run->address,
+               access == CUBE__READ ? (void *)run->address : words, inside * run->size);
 }
 
 /* One copy for the whole file, out of the way of the loops that call it. */
-static CUBE__UNUSED CUBE__ANYWHERE __attribute__((noinline)) void
+static CUBE__UNUSED CUBE__ANYWHERE __attribute__((noinline, cold)) void
 cube__move_lanes(int access, uint32_t *words, const cube__run *run, uint64_t pad) {
+    if (!CUBE__SIMULATING && run->stride == 1 && run->index < run->extent) {
+        cube__move_ragged(access, words, run, pad);
+        return;
+    }
     for (size_t lane = 0; lane < run->lanes; lane++) {
         if (run->index + lane >= run->extent) {
             cube__set_lane(words, run->size, lane, pad);

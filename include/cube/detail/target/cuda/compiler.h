@@ -23,9 +23,13 @@
 
 /* A vector's lanes stay in registers only if loops over them are unrolled. */
 #define CUBE__LANE_LOOP CUBE__PRAGMA(unroll)
+#define CUBE__VECTOR_LOOP CUBE__LANE_LOOP
+#define CUBE__FOLD_LOOP CUBE__LANE_LOOP
 #define CUBE__KEEP_LOOP CUBE__PRAGMA(unroll 1)
 #define CUBE__UNROLL CUBE__PRAGMA(unroll)
 #define CUBE__UNROLL_BY(count) CUBE__PRAGMA(unroll(count))
+
+#define CUBE__CONSTANT static __device__ const
 
 /* nvcc turns memcpy into moves in device code, where it lacks the builtin. */
 #define CUBE__COPY(to, from, bytes) memcpy(to, from, bytes)
@@ -33,6 +37,7 @@
 /* Through an integer, nvcc would forget that the address is global. */
 #define CUBE__DISPLACE(address, bytes) ((char *)(address) + (bytes))
 
+#define CUBE__LOOSE
 #define CUBE__LANE_STORAGE(Lane, n) Lane lanes[n]
 #define CUBE__EVERY_LANE(result, whole, each) \
     CUBE__LANE_LOOP \

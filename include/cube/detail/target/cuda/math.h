@@ -1,8 +1,8 @@
-/* The GPU's exp, log, tanh, erf and rsqrt, and its fast forms. */
+/* The GPU's exp, log, tanh, erf, square roots and roundings, and its fast forms. */
 #ifndef CUBE_DETAIL_TARGET_CUDA_MATH_H
 #define CUBE_DETAIL_TARGET_CUDA_MATH_H
 
-CUBE__EACH(CUBE__FROM_LIBM_1, ~, exp, log, tanh, erf, rsqrt)
+CUBE__EACH(CUBE__FROM_LIBM_1, ~, exp, log, tanh, erf, sqrt, rsqrt, floor, ceil, trunc)
 
 #define CUBE__FROM_INSTRUCTION(function, instruction) \
     CUBE__INLINE float cube__approximate_##function(float x) { \

@@ -95,6 +95,29 @@ CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t va
         word[1] = (uint32_t)(value >> 32);
 }
 
+CUBE__INLINE void cube__read_pieces(uint32_t *words, const char *run, size_t bytes, size_t piece) {
+#pragma unroll
+    for (size_t i = 0; i < bytes / piece; i++) {
+        uint32_t one[1];
+        cube__read_run(one, run + i * piece, piece);
+        cube__set_lane(words, piece, i, one[0]);
+    }
+}
+
+/* The run begins `offset` bytes past an address that has this alignment. */
+CUBE__INLINE const void *cube__read_unaligned(uint32_t *words, const void *run, size_t bytes,
+                                              size_t alignment, size_t offset) {
+    if ((bytes & (bytes - 1)) == 0 && (alignment | offset) % (bytes < 16 ? bytes : 16) == 0)
+        cube__read_run(words, run, bytes);
+    else if ((bytes | alignment | offset) % 4 == 0)
+        cube__read_pieces(words, (const char *)run, bytes, 4);
+    else if ((bytes | alignment | offset) % 2 == 0)
+        cube__read_pieces(words, (const char *)run, bytes, 2);
+    else
+        cube__read_pieces(words, (const char *)run, bytes, 1);
+    return words;
+}
+
 CUBE__INLINE const void *cube__load_run(uint32_t *words, cube__run run, bool careful,
                                         uint64_t pad) {
     if (!careful || !CUBE__UNLIKELY(!cube__run_is_whole(run))) {
