@@ -1,4 +1,5 @@
 /* A matrix of 4-bit weights times a vector, on the best device, verified and timed. */
+#include <string.h>
 #include <time.h>
 
 #include "kernels/q4_matvec.cu"
@@ -21,26 +22,27 @@ static void *allocate(size_t bytes) {
 }
 
 static q4_block random_block(size_t i) {
-    const q4_block block = {cube_cast(f16, cube_random_uniform(SEED, 1, i)[0] - 0.5F),
-                            cube_bitcast(q4_bytes, cube_philox(SEED, 2, i))};
+    q4_block block = {cube_cast(f16, cube_random_uniform(SEED, 1, i)[0] - 0.5F), {0}};
+    const cube_vec(u32, 4) bits = cube_philox(SEED, 2, i);
+    memcpy(block.bytes, &bits, sizeof block.bytes);
     return block;
 }
 
-/* Rounding errors grow with the terms, however much of the sum cancels. */
+/* x is rounded to a 127th of each block's largest, and those errors add up at random. */
 static bool row_is_right(const q4_block *row, const f32 *x, f32 actual) {
     double sum = 0;
-    double size = 0;
+    double squares = 0;
     for (size_t block = 0; block < BLOCKS; block++, x += Q4_WEIGHTS) {
-        const u8 *bytes = (const u8 *)&row[block].bytes;
+        const u8 *bytes = row[block].bytes;
         const double scale = cube_cast(f64, row[block].scale);
         for (int j = 0; j < Q4_WEIGHTS; j++) {
             const int nibble = j < 16 ? bytes[j] & 15 : bytes[j - 16] >> 4;
             const double term = scale * (nibble - 8) * x[j];
             sum += term;
-            size += fabs(term);
+            squares += term * term;
         }
     }
-    return fabs(actual - sum) <= 1e-6 * size;
+    return fabs(actual - sum) <= 0.05 * sqrt(squares);
 }
 
 int main(void) {

@@ -1,66 +1,58 @@
-/* y = W x, where W has 4-bit weights in ggml's Q4_0 layout.
- * weights: [rows, columns / 32] blocks. x: [columns] of f32. y: [rows] of f32. */
-#include <cube/cube.h>
+/* y = W x, where W has 4-bit weights in ggml's Q4_0 layout. As in ggml, each block of x is first
+ * rounded to 8 bits, so that the products are of bytes.
+ * weights: [rows, blocks] of q4_block. x: [32 * blocks] of f32. y: [rows] of f32. */
+#define CUBE_UNROLL_ON_CPU
+#include "q4_matvec.h"
 
-/* Byte j holds weight j in its low half and weight j + 16 in its high half. A block is aligned to
- * two bytes, so they are declared, and loaded, two at a time. */
-typedef struct q4_bytes {
-    u16 pairs[8];
-} q4_bytes;
+/* A row goes to one unit of a CPU, which takes two blocks at a time to fill its registers. On a GPU
+ * it goes to a plane, whose units take a block each. */
+#define CUBE_CONFIGS (1, 2), (PLANE_DIM, 1)
+#define CUBE_CONFIG_NAMES SHARERS, BLOCKS
+#include CUBE_GENERIC_BEGIN
 
-/* 32 weights, each (nibble - 8) * scale, in 18 bytes. */
-typedef struct q4_block {
-    f16 scale;
-    q4_bytes bytes;
-} q4_block;
+/* Each lane has four bytes of a block. A block past the last repeats it, and meets zeros in x. */
+#if cube_const(1) == 1
+#define Q4_LANES(part, row, block) part(weights, row, block)
+#else
+#define Q4_LANES(part, row, block) \
+    cube_vec_shuffle(part(weights, row, block), \
+                     part(weights, row, cube_min(block + 1, blocks - 1)), 0, 1, 2, 3, 4, 5, 6, 7)
+#endif
 
-/* A cube has a plane for each of its rows, and they share one stretch of x at a time. */
-enum { Q4_WEIGHTS = 32, Q4_ROWS = 16, Q4_UNITS = Q4_ROWS * PLANE_DIM, Q4_STRETCH = 128 };
+cube_kernel(q4_matvec, cube_in(q4_block, weights, 2), cube_in(u32, x, 2), cube_out(f32, y),
+            cube_scalar(usize, columns), cube_units(Q4_UNITS)) {
+    enum { LANES = 4 * cube_const(BLOCKS), STEP = cube_const(SHARERS) * cube_const(BLOCKS) };
+    const usize first = ABSOLUTE_POS / cube_const(SHARERS) * Q4_ROWS;
+    const usize sharer = ABSOLUTE_POS % cube_const(SHARERS);
+    const usize rows = cube_extent(weights, 0), blocks = cube_extent(weights, 1);
+    cube_assert(columns == blocks * Q4_WEIGHTS && cube_len(y) == rows);
+    if (first >= rows)
+        return;
 
-/* With the exponent of 2^23, a float's low bits count whole numbers. On a GPU this is quicker than
- * a conversion. */
-cube_fn cube_vec(f32, 4) q4_centred(cube_vec(u32, 4) nibbles) {
-    return cube_bitcast(cube_vec(f32, 4), nibbles | 0x4b000000) - (0x1p23F + 8);
-}
-
-cube_fn f32 q4_dot(q4_block block, cube_view(f32) x) {
-    const cube_vec(u32, 4) words = cube_bitcast(cube_vec(u32, 4), block.bytes);
-    cube_vec(f32, 4) sums = cube_vec_splat(f32, 4, 0);
-    for (u32 i = 0; i < 4; i++) {
-        const cube_vec(u32, 4) bytes = cube_vec_cast(u32, cube_bitcast(cube_vec(u8, 4), words[i]));
-        sums += q4_centred(bytes & 15) * cube_load_vec(x, 4 * i, 4);
-        sums += q4_centred(bytes >> 4) * cube_load_vec(x, 4 * i + 16, 4);
+    cube_vec(f32, LANES) sums[Q4_ROWS] = {0};
+    for (usize block = sharer * cube_const(BLOCKS); block < blocks; block += STEP) {
+        cube_let(low, cube_load_vec(x, Q8_LOW, 4 * block, LANES));
+        cube_let(high, cube_load_vec(x, Q8_HIGH, 4 * block, LANES));
+        cube_let(offsets, cube_load_vec(x, Q8_OFFSETS, 4 * block, LANES));
+        cube_let(scales, cube_vec_unpack(f32, cube_load_vec(x, Q8_SCALES, 4 * block, LANES)));
+        cube_unroll
+        for (usize i = 0; i < Q4_ROWS; i++) {
+            const usize row = cube_min(first + i, rows - 1);
+            cube_let(nibbles, Q4_LANES(q4_words, row, block));
+            cube_vec(i32, LANES) dots = cube_dot4_u8_i8(nibbles & 0x0f0f0f0f, low, offsets);
+            dots = cube_dot4_u8_i8(nibbles >> 4 & 0x0f0f0f0f, high, dots);
+            sums[i] += cube_vec_cast(f32, dots) *
+                       (cube_vec_unpack(f16, Q4_LANES(q4_scales, row, block)) * scales);
+        }
     }
-    return cube_cast(f32, block.scale) * cube_vec_sum(sums);
-}
-
-cube_kernel(q4_matvec, cube_in(q4_block, weights, 2), cube_in(f32, x), cube_out(f32, y),
-            cube_units(Q4_UNITS)) {
-    /* Each unit reads its own row of this. Four spare elements put the rows in different banks. */
-    cube_shared(f32, stretch, Q4_STRETCH, Q4_WEIGHTS + 4);
-    const usize row = CUBE_POS * Q4_ROWS + PLANE_POS;
-    const usize blocks = cube_extent(weights, 1);
-    cube_assert(cube_len(x) == blocks * Q4_WEIGHTS && cube_len(y) == cube_extent(weights, 0));
-
-    f32 sum = 0;
-    for (usize first = 0; first < blocks; first += Q4_STRETCH) {
-        const u32 count = (u32)cube_min(blocks - first, Q4_STRETCH);
-        for (u32 i = 4 * UNIT_POS; i < count * Q4_WEIGHTS; i += 4 * Q4_UNITS)
-            cube_store_vec(stretch, i / Q4_WEIGHTS, i % Q4_WEIGHTS,
-                           cube_load_vec_or(x, first * Q4_WEIGHTS + i, 4, 0));
-        cube_sync();
-        for (u32 i = UNIT_POS_PLANE; i < count && row < cube_len(y); i += PLANE_DIM)
-            sum += q4_dot(cube_load(weights, row, first + i), cube_row(stretch, i));
-        cube_sync();
+    cube_unroll
+    for (usize i = 0; i < Q4_ROWS; i++) {
+        const f32 own = cube_vec_sum(sums[i]);
+        const f32 sum = cube_const(SHARERS) > 1 ? cube_plane_sum(own) : own;
+        if (sharer == 0 && first + i < rows)
+            cube_store(y, first + i, sum);
     }
-    sum = cube_plane_sum(sum);
-    if (UNIT_POS_PLANE == 0 && row < cube_len(y))
-        cube_store(y, row, sum);
 }
 
-static inline cube_status launch_q4_matvec(cube_client *client, cube_tensor y, cube_tensor weights,
-                                           cube_tensor x) {
-    const size_t cubes = cube_div_ceil(cube_elements(y), Q4_ROWS);
-    return cube_launch(client, q4_matvec, cube_grid(cube_xyz(cubes), cube_xyz(Q4_UNITS)), weights,
-                       x, y);
-}
+#undef Q4_LANES
+#include CUBE_GENERIC_END

@@ -8,6 +8,7 @@
 cube_extern(cube_library_decode);
 cube_extern(cube_library_decode_join);
 cube_extern(cube_library_decode_cpu);
+cube_extern(cube_library_decode_cpu_join);
 
 /* The kernel counts keys in 32 bits, and a stretch is a multiple of the shortest. */
 enum { FEW_QUERIES = 4, MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
@@ -23,6 +24,16 @@ static bool has_few_queries(const attention *work) {
 
 static size_t vectors_in_head(const attention *work) {
     return work->q.shape[3] * cube_dtype_size(work->q.dtype) / 16;
+}
+
+static cube_status reserve_parts(cube_client *client, cube_tensor *partial, const attention *work,
+                                 size_t splits) {
+    const size_t *shape = work->q.shape;
+    *partial = CUBE_NONE;
+    return splits == 1 ? CUBE_OK
+                       : cube_empty(client, partial, CUBE_F32,
+                                    cube_shape(shape[0], shape[1], shape[2] * splits,
+                                               shape[3] + PARTIAL_EXTRAS));
 }
 
 bool cube_library_supports_decode(const device *on, const void *call) {
@@ -56,11 +67,8 @@ cube_status cube_library_launch_decode(const device *on, const void *call) {
     const size_t stretch = cube_div_ceil(keys, wanted * SHORTEST_STRETCH) * SHORTEST_STRETCH;
     const size_t splits = cube_div_ceil(keys, stretch);
 
-    cube_tensor partial = CUBE_NONE;
-    if (splits > 1)
-        TRY(cube_empty(
-            client, &partial, CUBE_F32,
-            cube_shape(shape[0], shape[1], shape[2] * splits, shape[3] + PARTIAL_EXTRAS)));
+    cube_tensor partial;
+    TRY(reserve_parts(client, &partial, work, splits));
     cube_status status =
         cube_launch(client, cube_library_decode, batch_grid(work->k, across * splits), work->out,
                     partial, work->q, work->k, work->v, work->mask, binary_scale(work),
@@ -77,9 +85,29 @@ bool cube_library_supports_decode_cpu(const device *on, const void *call) {
     return !on->is_gpu && has_few_queries(work) && work->q.shape[3] <= WIDEST_CPU_HEAD;
 }
 
+/* Threads differ in speed, so each needs several cubes for them to finish together. */
 cube_status cube_library_launch_decode_cpu(const device *on, const void *call) {
     const attention *work = call;
-    return cube_launch(on->client, cube_library_decode_cpu, batch_grid(work->q, work->q.shape[2]),
-                       work->out, work->q, work->k, work->v, work->mask, binary_scale(work),
-                       work->soft_cap * LOG2_E, band_of(work).low, work->causal);
+    const size_t *shape = work->q.shape;
+    const key_band band = band_of(work);
+    const size_t keys = work->k.shape[2] - (size_t)cube_max(band.low, (i64)0);
+    const size_t sharing = shape[1] / work->k.shape[1] * shape[2];
+    const size_t rows = sharing == 1 ? 1 : SHARING_ROWS;
+    const size_t across = cube_div_ceil(sharing, rows);
+    const size_t wanted =
+        cube_min(cube_div_ceil(4 * (on->processors - 1) + 1, shape[0] * work->k.shape[1] * across),
+                 MOST_PARTS);
+    const size_t stretch = cube_div_ceil(keys, wanted * 2 * CPU_BLOCK) * 2 * CPU_BLOCK;
+    const size_t splits = cube_div_ceil(keys, stretch);
+
+    cube_tensor partial;
+    TRY(reserve_parts(on->client, &partial, work, splits));
+    cube_status status = cube_launch(
+        on->client, cube_library_decode_cpu, batch_grid(work->k, across * splits), work->out,
+        partial, work->q, work->k, work->v, work->mask, binary_scale(work), work->soft_cap * LOG2_E,
+        cube_by_value(band), across, stretch, cube_config(rows));
+    if (status == CUBE_OK && splits > 1)
+        status = cube_launch(on->client, cube_library_decode_cpu_join,
+                             batch_grid(work->q, shape[2]), work->out, partial, splits);
+    return after_freeing(on->client, partial, status);
 }

@@ -29,6 +29,7 @@ cube_fn f32 with_extras(f32 score, f32 cap, f32 term) {
 enum { TOP, TOTAL, PARTIAL_EXTRAS };
 enum { MOST_PARTS = 128 };
 
-enum { WIDEST_CPU_HEAD = 256 };
+/* A CPU's cube takes the keys a block at a time. */
+enum { WIDEST_CPU_HEAD = 256, CPU_BLOCK = 128 };
 
 #endif

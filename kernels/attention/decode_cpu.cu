@@ -1,81 +1,153 @@
-/* Attention of a few queries on a CPU. A cube takes one query of one head.
- * The views and the scale are those of decode.cu, with any strides.
- *
- * A long f32 sum drifts, so after each RUN of keys the sums move to earlier ones in f64. */
-#include "decode.h"
+/* Attention of a few queries on a CPU. A cube takes ROWS that share a head of k past one stretch of
+ * its keys. The views and the scale are those of decode.cu, with any strides. */
+#define CUBE_UNROLL_ON_CPU
+#include "decode_cpu.h"
 
 #define CUBE_TYPES f16, bf16, f32
+#define CUBE_CONFIGS (1), (SHARING_ROWS)
+#define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_in(T, q, 4), cube_in(T, k, 4),
-                 cube_in(T, v, 4), cube_in(T, mask, 4), cube_scalar(f32, scale),
-                 cube_scalar(f32, cap), cube_scalar(i64, low), cube_scalar(u32, causal),
-                 cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
-    enum { LANES = 8, BATCH = 8, RUN = 1024 };
-    const usize head = CUBE_POS_Y / (cube_extent(q, 1) / cube_extent(k, 1));
-    const cube_view(T, 2) keys = cube_row(cube_row(k, CUBE_POS_Z), head);
-    const cube_view(T, 2) values = cube_row(cube_row(v, CUBE_POS_Z), head);
-    const usize hidden = causal ? cube_extent(q, 2) - 1 - CUBE_POS_X : 0;
-    const usize visible = cube_extent(keys, 0) - cube_min(hidden, cube_extent(keys, 0));
-    const usize vectors = cube_div_ceil(cube_extent(q, 3), (usize)LANES);
-    cube_assert(vectors <= WIDEST_CPU_HEAD / LANES);
+/* scores[row][i] is the product of a query and key i. Past the last key, that one repeats. The
+ * values are read down their columns, which no prefetcher follows, so they are asked for here. */
+cube_fn void cube_local(score)(f32 (*scores)[CPU_BLOCK], Lanes (*queries)[HEAD_VECTORS],
+                               cube_view(T, 2) keys, cube_view(T, 2) values) {
+    enum { KEYS = LANES / cube_const(ROWS) };
+    const usize last = cube_extent(keys, 0) - 1;
+    for (usize first = 0; first <= last; first += KEYS) {
+        Lanes terms[LANES] = {0};
+        for (usize i = first; i < first + KEYS && i <= last; i++)
+            cube_prefetch(cube_row(values, i));
+        for (usize at = 0; at < cube_extent(keys, 1); at += LANES) {
+            cube_unroll
+            for (u32 i = 0; i < KEYS; i++) {
+                const Lanes key = cube_load_vec_or(keys, cube_min(first + i, last), at, LANES, 0);
+                EACH_ROW(row) {
+                    terms[row * KEYS + i] += queries[row][at / LANES] * key;
+                }
+            }
+        }
+        const Lanes sums = sums_of(terms);
+        EACH_ROW(row) {
+            memcpy(scores[row] + first, (const f32 *)&sums + row * KEYS, sizeof(f32[KEYS]));
+        }
+    }
+}
 
-    cube_vec(f32, LANES) query[WIDEST_CPU_HEAD / LANES];
-    cube_vec(f32, LANES) sums[WIDEST_CPU_HEAD / LANES];
-    for (usize at = 0; at < vectors; at++) {
-        query[at] = cube_load_vec_or(MATRIX_OF(q), CUBE_POS_X, at * LANES, LANES, 0) * scale;
-        sums[at] = cube_vec_splat(f32, LANES, 0);
-    }
-    f32 top = BELOW_ANY_SCORE;
-    f32 total = 0;
-    f64 earlier_sums[WIDEST_CPU_HEAD];
-    f64 earlier_total = 0;
-    f32 earlier_top = top;
-    for (usize i = 0; i < vectors * LANES; i++)
-        earlier_sums[i] = 0;
-    for (usize first = 0; first < visible; first += BATCH) {
-        const usize count = cube_min(visible - first, (usize)BATCH);
-        cube_vec(f32, BATCH) weights = cube_vec_splat(f32, BATCH, -INFINITY);
-        f32 best = top;
-        for (usize i = 0; i < count; i++) {
-            cube_vec(f32, LANES) terms = cube_vec_splat(f32, LANES, 0);
-            for (usize at = 0; at < vectors; at++)
-                terms += query[at] * cube_load_vec_or(keys, first + i, at * LANES, LANES, 0);
-            weights[i] = cube_vec_sum(terms);
-            if (cap != 0 || cube_extent(mask, 3))
-                weights[i] = with_extras(
-                    weights[i], cap,
-                    cube_load_or(mask, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, first + i, 0));
-            if ((i64)(first + i) < (i64)CUBE_POS_X + low)
-                weights[i] = -INFINITY;
-            best = cube_max(best, weights[i]);
+/* Past the last vector of a head, that one repeats. */
+cube_fn void cube_local(add_values)(running_row *rows, f32 (*weights)[CPU_BLOCK],
+                                    cube_view(T, 2) values) {
+    enum { ACROSS = LANES / cube_const(ROWS) };
+    const usize last = (cube_extent(values, 1) - 1) / LANES;
+    Lanes all[cube_const(ROWS)][HEAD_VECTORS];
+    for (usize first = 0; first <= last; first += ACROSS) {
+        Lanes sums[LANES] = {0};
+        for (usize key = 0; key < cube_extent(values, 0); key++) {
+            cube_unroll
+            for (u32 i = 0; i < ACROSS; i++) {
+                const Lanes value =
+                    cube_load_vec_or(values, key, cube_min(first + i, last) * LANES, LANES, 0);
+                EACH_ROW(row) {
+                    sums[row * ACROSS + i] += value * weights[row][key];
+                }
+            }
         }
-        const f32 kept = cube_fast_exp2(top - best);
-        weights = cube_fast_exp2(weights - best);
-        top = best;
-        total = total * kept + cube_vec_sum(weights);
-        for (usize at = 0; at < vectors; at++) {
-            cube_vec(f32, LANES) sum = sums[at] * kept;
-            for (usize i = 0; i < count; i++)
-                sum += cube_load_vec_or(values, first + i, at * LANES, LANES, 0) * weights[i];
-            sums[at] = sum;
-        }
-        if ((first + BATCH) % RUN != 0 && first + BATCH < visible)
-            continue;
-        const f64 share = cube_exp2((f64)earlier_top - top);
-        for (usize i = 0; i < vectors * LANES; i++)
-            earlier_sums[i] = earlier_sums[i] * share + sums[i / LANES][i % LANES];
-        for (usize at = 0; at < vectors; at++)
-            sums[at] = cube_vec_splat(f32, LANES, 0);
-        earlier_total = earlier_total * share + total;
-        earlier_top = top;
-        total = 0;
+        cube_unroll
+        for (u32 i = 0; i < LANES; i++)
+            all[i / ACROSS][first + i % ACROSS] = sums[i];
     }
-    const f64 factor = earlier_total == 0 ? 1 : 1 / earlier_total;
-    for (usize at = 0; at < vectors; at++) {
-        for (usize lane = 0; lane < LANES; lane++)
-            sums[at][lane] = (f32)(earlier_sums[at * LANES + lane] * factor);
-        cube_store_vec_clip(MATRIX_OF(out), CUBE_POS_X, at * LANES, sums[at]);
+    for (u32 row = 0; row < cube_const(ROWS); row++) {
+        const f64 kept = rows[row].kept;
+        for (usize i = 0; i < (last + 1) * LANES; i++)
+            rows[row].sums[i] = rows[row].sums[i] * kept + ((const f32 *)all[row])[i];
+    }
+}
+
+cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_out(f32, partial, 4),
+                 cube_in(T, q, 4), cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4),
+                 cube_scalar(f32, scale), cube_scalar(f32, cap), cube_value(key_band, band),
+                 cube_scalar(usize, across), cube_scalar(usize, stretch),
+                 cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+    enum { ROWS = cube_const(ROWS) };
+    const usize dim = cube_extent(q, 3), split = CUBE_POS_X / across;
+    const u32 count = (u32)cube_extent(q, 2), group = (u32)(cube_extent(q, 1) / cube_extent(k, 1));
+    cube_assert(dim <= WIDEST_CPU_HEAD && cube_extent(k, 3) == dim && cube_extent(v, 3) == dim);
+
+    /* Rows past the last repeat it. */
+    usize heads[ROWS], places[ROWS];
+    Lanes queries[ROWS][HEAD_VECTORS];
+    running_row rows[ROWS];
+    for (u32 row = 0; row < ROWS; row++) {
+        const u32 which = cube_min((u32)(CUBE_POS_X % across) * ROWS + row, group * count - 1);
+        heads[row] = head_of(which, group, count);
+        places[row] = query_of(which, count);
+        for (usize at = 0; at < dim; at += LANES)
+            queries[row][at / LANES] =
+                cube_load_vec_or(q, CUBE_POS_Z, heads[row], places[row], at, LANES, 0) * scale;
+        memset(rows[row].sums, 0, cube_div_ceil(dim, (usize)LANES) * sizeof(f64[LANES]));
+        rows[row].total = 0;
+        rows[row].top = BELOW_ANY_SCORE;
+    }
+
+    const usize begin = (usize)cube_max(band.low, (i64)0) + split * stretch;
+    const usize end = cube_min(begin + stretch, cube_extent(k, 2));
+    for (usize first = begin; first < end; first += CPU_BLOCK) {
+        const usize keys = cube_min(end - first, (usize)CPU_BLOCK);
+        f32 scores[ROWS][CPU_BLOCK] __attribute__((aligned(sizeof(Lanes))));
+        const cube_view(T, 2) values = cube_sub(MATRIX_OF(v), first, first + keys);
+        cube_local(score)(scores, queries, cube_sub(MATRIX_OF(k), first, first + keys), values);
+        for (u32 row = 0; row < ROWS; row++) {
+            for (usize i = 0; i < keys && (cap != 0 || cube_extent(mask, 3)); i++)
+                scores[row][i] = with_extras(
+                    scores[row][i], cap,
+                    cube_load_or(mask, CUBE_POS_Z, heads[row], places[row], first + i, 0));
+            const i64 own = (i64)places[row] - (i64)first;
+            for (i64 i = 0; i < cube_min(own + band.low, (i64)keys); i++)
+                scores[row][i] = -INFINITY;
+            for (i64 i = cube_clamp(own + band.high, (i64)0, (i64)keys); i < CPU_BLOCK; i++)
+                scores[row][i] = -INFINITY;
+            weigh(&rows[row], (Lanes *)scores[row], keys);
+        }
+        cube_local(add_values)(rows, scores, values);
+    }
+
+    const usize splits = CUBE_COUNT_X / across;
+    for (u32 row = 0; row < ROWS && CUBE_POS_X % across * ROWS + row < (usize)group * count;
+         row++) {
+        const f64 factor = rows[row].total == 0 ? 1 : 1 / rows[row].total;
+        for (usize i = 0; i < dim && splits == 1; i++)
+            cube_store(out, CUBE_POS_Z, heads[row], places[row], i,
+                       (f32)(rows[row].sums[i] * factor));
+        for (usize i = 0; i < dim + PARTIAL_EXTRAS && splits > 1; i++)
+            cube_store(partial, CUBE_POS_Z, heads[row], places[row] * splits + split, i,
+                       i < dim          ? rows[row].sums[i] * factor
+                       : i == dim + TOP ? rows[row].top
+                                        : rows[row].total);
+    }
+}
+
+/* A partial result here is already divided by its total. */
+cube_tile_kernel(cube_library_decode_cpu_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
+                 cube_scalar(usize, splits), cube_needs(CUBE_FEATURE_CPU),
+                 cube_cpu_simd(CUBE_SIMD_PORTABLE), cube_skip_if(cube_const(ROWS) != 1)) {
+    const usize dim = cube_extent(out, 3);
+    const cube_view(f32, 2) parts =
+        cube_sub(MATRIX_OF(partial), CUBE_POS_X * splits, (CUBE_POS_X + 1) * splits);
+    cube_assert(splits <= MOST_PARTS);
+    f32 top = BELOW_ANY_SCORE, total = 0, shares[MOST_PARTS];
+    for (usize part = 0; part < splits; part++)
+        top = cube_max(top, cube_load(parts, part, dim + TOP));
+    for (usize part = 0; part < splits; part++) {
+        shares[part] = cube_load(parts, part, dim + TOTAL) *
+                       cube_fast_exp2(cube_load(parts, part, dim + TOP) - top);
+        total += shares[part];
+    }
+    const f32 factor = total == 0 ? 1 : 1 / total;
+    for (usize i = 0; i < dim; i++) {
+        f32 sum = 0;
+        for (usize part = 0; part < splits; part++)
+            sum += cube_load(parts, part, i) * (shares[part] * factor);
+        cube_store(out, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, i, sum);
     }
 }
 

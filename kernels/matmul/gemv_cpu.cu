@@ -2,6 +2,7 @@
  * of b stays in the cache while the rows of a go by. a: [z, y, m, k].
  *
  * A long f32 sum drifts, so after each RUN of terms the sums move to totals in f64. */
+#define CUBE_UNROLL_ON_CPU
 #include "gemv.h"
 
 #define CUBE_TYPES f16, bf16, f32

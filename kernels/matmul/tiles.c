@@ -1,6 +1,8 @@
 /* Launches the portable product. */
 #include "tiles.h"
 
+#include "../common/dtype.h"
+
 cube_extern(cube_library_matmul_tiles);
 
 typedef struct block {
@@ -21,6 +23,10 @@ static block block_on_gpu(const product *work) {
 static block block_on_cpu(const product *work, size_t threads) {
     const block large = {LARGE_BLOCK};
     const cube_tensor out = work->out;
+    const block flat = {FLAT_BLOCK};
+    if (out.shape[2] <= flat.rows &&
+        (is_float_of(work->a.dtype, 16, 32) || work->a.dtype == CUBE_I8))
+        return flat;
     const bool built = work->a.dtype == CUBE_F32 || work->a.dtype == CUBE_F64;
     const size_t whole = out.shape[2] / large.rows * (out.shape[3] / large.columns);
     return built && out.shape[0] * out.shape[1] * whole >= 4 * threads ? large

@@ -6,12 +6,13 @@
 
 /* The kinds of block: (kind, rows, columns, units, cubes on a multiprocessor). A unit sums 64
  * elements, since the epilogue's code grows with that; but tf32 is bound by reading its operands. A
- * CPU packs less for a large one. */
+ * CPU packs less for a large one, and for a flat one may read b where it lies. */
 #define SQUARE_BLOCK 0, 128, 128, 256, 2
 #define TF32_BLOCK 1, 128, 128, 128, 2
 #define F32_BLOCK 2, 128, 64, 128, 3
 #define F64_BLOCK 3, 64, 128, 128, 2
 #define LARGE_BLOCK 4, 256, 256, 128, 1
+#define FLAT_BLOCK 5, 32, 128, 128, 1
 
 /* It also works in #if, so it reads KIND by its index. */
 #define BLOCK_IS(...) (cube_const(0) == KIND_OF(__VA_ARGS__))

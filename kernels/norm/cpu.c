@@ -15,5 +15,6 @@ cube_status cube_library_launch_norm_cpu(const device *on, const void *call) {
     return cube_launch(on->client, cube_library_norm_cpu,
                        batch_grid(x, cube_div_ceil(x.shape[2], band)), work->out, x, work->mean,
                        work->rstd, work->weight, work->bias, work->kind, work->eps,
-                       1.0 / (double)x.shape[3], band);
+                       1.0 / (double)x.shape[3], band,
+                       cube_config(x.shape[3] <= SHORT_CPU_ROW ? SHORT_CPU_ROW : WIDEST_CPU_ROW));
 }
