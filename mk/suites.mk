@@ -11,13 +11,13 @@ SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 WATCH_THREADS := -O0 -g1 -fsanitize=thread
 
 # Only these are built for every level of SIMD, which takes the compiler over twice as long.
-SIMD_TESTS := $(addprefix tests/runtime/,axpy.cu branch.cu lanes.cu vector.cu numbers/cast.cu numbers/math.cu \
-    numbers/narrow.cu)
+SIMD_TESTS := $(addprefix tests/runtime/,axpy.cu branch.cu lanes.cu quantised.cu vector.cu numbers/cast.cu \
+    numbers/math.cu numbers/narrow.cu numbers/vector_casts.cu)
 TEST_FLAGS = $(DEPEND) $(CHECK_FLAGS) $(if $(filter $(SIMD_TESTS),$<),,-DCUBE_ONE_CPU_TARGET)
 
 # What gcc's optimiser meets only as C. It meets the rest through nvcc, and as C in the simulator.
 C_TESTS := $(filter-out $(NUMBER_TESTS),$(SIMD_TESTS)) $(wildcard tests/runtime/language/*.cu) \
-    $(addprefix tests/runtime/,examples.cu mask.cu match.cu struct.cu view.cu tile/examples.cu)
+    $(addprefix tests/runtime/,examples.cu mask.cu match.cu struct.cu struct_types.cu view.cu tile/examples.cu)
 
 # How the simulator tells calls apart depends on the optimiser, so its own tests keep CFLAGS.
 SIM_SUITE_FLAGS = $(if $(filter $(SIM_TESTS),$<),$(CFLAGS) -DCUBE_SIM,$(SIM_FLAGS))
@@ -25,8 +25,9 @@ SIM_SUITE_FLAGS = $(if $(filter $(SIM_TESTS),$<),$(CFLAGS) -DCUBE_SIM,$(SIM_FLAG
 # See tests/runtime/harness/ration.h.
 RATIONED := malloc calloc realloc aligned_alloc posix_memalign strdup strndup free mmap munmap \
     pthread_create pthread_join
+OBJCOPY ?= objcopy
 %/rationed.a: %/libcube.a mk/suites.mk
-	$(STEP) objcopy $(foreach name,$(RATIONED),--redefine-sym $(name)=rationed_$(name)) $< $@
+	$(STEP) $(OBJCOPY) $(foreach name,$(RATIONED),--redefine-sym $(name)=rationed_$(name)) $< $@
 
 # $(call suite,name,compile a .cu,compile a .c,link,library,tests) makes $(BUILD)/tests/name/suite.
 define suite

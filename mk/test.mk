@@ -4,6 +4,7 @@
 # make test-fast-math  the tests of numbers, built with fast-math flags
 # make test-fused      the library's tests, in a simulator that fuses multiply-adds
 # make test-generated  random kernels give the same bits from each compiler; see mk/generated.mk
+# make test-emulated   on Arm64 and on an x86-64 with no AVX, under qemu; see mk/emulated.mk
 # make test-sanitize   the runtime suite under ASan and UBSan
 # make test-threads    eight threads at once, under ThreadSanitizer
 # make test-docs       the samples in the manual
@@ -20,7 +21,7 @@ NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 
 # The longest come first, so that no core is idle at the end.
 TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
-TEST_STEPS += test-fused test-generated
+TEST_STEPS += test-fused test-generated test-emulated
 TEST_STEPS += test-signature test-comm test-stand-in test-threads test-fast-math test-architectures test-comm-example
 
 # $(call run_step,command) is a step's recipe. Under `make test` it keeps a log, and never fails.

@@ -25,7 +25,7 @@ CCACHE ?= $(shell command -v ccache)
 export CCACHE_DEPEND := 1
 
 HEADERS := $(shell find include -name '*.h')
-WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
+WARNINGS := -Wall -Wextra -Wshadow -Wno-psabi $(WERROR)
 SYSTEM_LIBS := -lm -lpthread
 
 # A kernel file is C to the C compiler.

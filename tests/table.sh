@@ -5,10 +5,11 @@ set -uo pipefail
 results=$(mktemp)
 trap 'rm -f "$results"' EXIT
 
+read -ra emulator <<<"${EMULATOR:-}"
 status=0
 for suite in "$@"; do
-    echo "$suite${CUBE_SIMD:+ with CUBE_SIMD=$CUBE_SIMD}"
-    RESULTS=$results "$suite" || status=1
+    echo "$suite${CUBE_SIMD:+ with CUBE_SIMD=$CUBE_SIMD}${EMULATOR:+ under $EMULATOR}"
+    RESULTS=$results "${emulator[@]}" "$suite" || status=1
 done
 
 # Each line of the results is "backend type outcome".

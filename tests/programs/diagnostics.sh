@@ -38,6 +38,8 @@ bounds_fit_each_gpu() {
 
 for compiler in gcc clang; do
     check_with $compiler "a lossy zip_load, $compiler" warns_of_lossy_zip_loads $compiler -x c
+    check_with $compiler "a float beside integer lanes, $compiler" warns 'is truncated' \
+        'cube_kernel(cut, cube_out(i32, y)) { cube_store_vec(y, 0, cube_mod(cube_load_vec(y, 0, 4), 2.5F)); }' $compiler -x c
     check_with $compiler "abs of a float, $compiler" warns -Wabsolute-value \
         'cube_kernel(size, cube_out(f32, y)) { cube_store(y, 0, abs(cube_load(y, 0))); }' $compiler -x c
 done

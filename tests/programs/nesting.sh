@@ -27,6 +27,8 @@ calls=$(sed -e ':a; /\\$/ { N; s/\\\n//; ba }' include/cube/*.h include/cube/ops
         cube_tile_scan_with) arguments='(Z_tile, Z_left, Z_right, Z_value), Z_axis' ;;
         cube_load_vec | cube_load_raw) arguments='Z_view, Z_at, 4' ;;
         cube_load_vec_or | cube_load_raw_or) arguments='Z_view, Z_at, 4, Z_pad' ;;
+        cube_load_field_vec) arguments='Z_view, Z_at, Z_field, 4' ;;
+        cube_vec_shuffle) arguments='Z_a, Z_b, 0, 1' ;;
         *) arguments=$(sed -E 's/\w+/Z_&/g; s/Z_\w*at\b/(&)/g; s/\.\.\./Z_first, Z_second/' <<<"$parameters") ;;
         esac
         echo "@ $macro $macro($arguments)"

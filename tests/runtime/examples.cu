@@ -42,15 +42,15 @@ TEST(the_histogram_example_counts_whole_steps_and_a_tail) {
     expect_values(HERE, counts, expected, 256);
 }
 
-/* The blocks are laid out byte by byte. Scales of 1/2, -1 and 2 and a small x make the sums exact.
- */
+/* The blocks are laid out byte by byte. Scales of 1/2, -1 and 2 make the sums exact, and x loses
+ * nothing to its rounding, as each block's largest is 127. */
 static void expect_q4_product(size_t rows, size_t blocks) {
     const u8 high_bytes[] = {0x38, 0xbc, 0x40};
     u8 *host = (u8 *)scratch(rows * blocks * 18);
     number *x = new_numbers(blocks * 32);
     number *expected = new_numbers(rows);
     for (size_t i = 0; i < blocks * 32; i++)
-        x[i] = (number)(random_bits() % 17) - 8;
+        x[i] = i % 32 == i / 32 % 32 ? 127 : (number)(random_bits() % 255) - 127;
     for (size_t i = 0; i < rows * blocks; i++) {
         u8 *block = host + 18 * i;
         const number *part = x + i % blocks * 32;
@@ -72,7 +72,8 @@ static void expect_q4_product(size_t rows, size_t blocks) {
 TEST(the_quantised_example_takes_any_shape) {
     expect_q4_product(1, 1);
     expect_q4_product(3, 0);
-    expect_q4_product(Q4_ROWS + 3, Q4_STRETCH + 37);
+    expect_q4_product(Q4_ROWS * Q4_UNITS + 3, 2);
+    expect_q4_product(Q4_ROWS + 3, 2 * PLANE_DIM + 5);
 }
 
 TEST(the_lock_example_keeps_the_first_of_the_best) {

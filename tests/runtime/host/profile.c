@@ -124,3 +124,15 @@ TEST(each_thread_names_its_own_launches) {
     ck_assert_str_eq(cube_name_launches(NULL), "ours");
     ck_assert_ptr_null(their_name);
 }
+
+TEST(a_profile_marks_a_kernel_that_ran_on_fibers) {
+    SKIP_UNLESS(device.backend == CUBE_BACKEND_CPU, "only the CPU has a quicker way");
+    cube_client *watched;
+    cube_tensor y;
+    OK(open_with_setting(&watched, "CUBE_PROFILE", "1"));
+    OK(cube_zeros(watched, &y, CUBE_I32, cube_shape(2)));
+    OK(cube_launch(watched, meets, ONE_CUBE(2), y));
+    OK(ADD(watched, cube_alias(y), y));
+    const char *table = closing_words(watched);
+    ck_assert(strstr(table, "meets  (on fibers)\n") && strstr(table, "add_into\n"));
+}

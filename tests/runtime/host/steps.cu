@@ -22,3 +22,7 @@ cube_kernel(first_in_a_box, cube_bulk_in(i32, x, 2, cube_plain_box(8, 8)), cube_
     cube_barrier_wait(cube_barrier_at(full, 0), 0);
     cube_store(y, 0, cube_load(box, 0, 0));
 }
+
+cube_kernel(meets, cube_out(i32, y)) {
+    cube_store(y, UNIT_POS, cube_plane_sum(1));
+}

@@ -5,6 +5,7 @@
 
 cube_extern(add_into);
 cube_extern(set_late);
+cube_extern(meets);
 
 #define ADD(on, y, x) cube_launch(on, add_into, cube_over(cube_elements(x)), x, y)
 #define SET_LATE(on, y) \

@@ -45,9 +45,11 @@ static void expect_rows_take(const char *path, cube_dtype dtype, size_t columns)
 
 TEST(softmax_and_the_norms_take_each_of_their_paths) {
     expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_BF16, 4096);
-    expect_rows_take(on_gpu_else("norm/tiles", "norm/two_pass"), CUBE_F32, 8192);
-    expect_rows_take(on_gpu_else("norm/staged", "norm/two_pass"), CUBE_F16, 8200);
-    expect_rows_take("norm/two_pass", CUBE_F32, 1 << 16);
+    expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_F32, 8192);
+    expect_rows_take(on_gpu_else("norm/staged", "norm/cpu"), CUBE_F16, 8200);
+    expect_rows_take(on_gpu_else("norm/two_pass", "norm/cpu"), CUBE_F32, 1 << 16);
+    if (device.backend == CUBE_BACKEND_CPU)
+        expect_rows_take("norm/two_pass", CUBE_F32, (1 << 18) + 1);
     expect_rows_take("norm/two_pass", CUBE_F64, 8);
 }
 

@@ -39,8 +39,7 @@ static inline void try_every_tile(row_check *check) {
             const size_t rows = widths[i] <= 256 ? 1024 / widths[i] + 5 : by_backend(2, 2, 3);
             check(row_trial((cube_dtype)(CUBE_F16 + (first + round) % 3), rows,
                             widths[i] + changes[round % 4], spread));
-            if (widths[i] + changes[round % 4] <=
-                (device.backend == CUBE_BACKEND_CPU ? 4096 : 8192))
+            if (widths[i] + changes[round % 4] <= 8192)
                 expect_path(HERE, on_gpu_else("norm/tiles", "norm/cpu"));
         }
 }
@@ -70,6 +69,8 @@ static inline void try_extreme_shapes(row_check *check) {
     check(row_trial(CUBE_BF16, by_backend(2, 3, 20), 50257, spread));
     check(row_trial(random_dtype(CUBE_F16, CUBE_F32), 1, 53249, spread));
     check(row_trial(CUBE_F32, 1, by_backend(66000, 400009, 5000011), spread));
+    for (size_t over = 0; over < 2 && device.backend == CUBE_BACKEND_CPU; over++)
+        check(row_trial(random_dtype(CUBE_F16, CUBE_F32), 1, (1 << 18) + over, spread));
     check(row_trial(CUBE_F16, by_backend(700, 70001, 700001), 3, spread));
     check(row_trial(CUBE_F32, 5, 1, spread));
     static const size_t lengths[] = {1, 2048, 2049, 16384, 16385};

@@ -32,7 +32,8 @@ TEST(a_product_of_tiles_takes_odd_shapes) {
 TEST(a_product_of_views_takes_any_layouts_and_edges) {
     /* rows, columns, the views' depth, the product's depth, shift */
     const int cases[][5] = {{16, 32, 330, 330, 0}, {19, 7, 67, 500, 0},  {19, 32, 70, 33, -3},
-                            {18, 32, 40, 40, -16}, {19, 32, 40, 40, 16}, {5, 5, 9, 0, 0}};
+                            {18, 32, 40, 40, -16}, {19, 32, 40, 40, 16}, {5, 5, 9, 0, 0},
+                            {3, 4, 1101, 1101, 0}, {7, 6, 2200, 2100, 2}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases * LAYOUTS * LAYOUTS; i++) {
         const int *sizes = cases[i / LAYOUTS / LAYOUTS];
         const layout one = (layout)(i % LAYOUTS);
