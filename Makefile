@@ -20,6 +20,7 @@ include mk/library.mk
 include mk/kernels.mk
 include mk/programs.mk
 include mk/interop.mk
+include mk/operations.mk
 include mk/bench.mk
 include mk/check.mk
 include mk/comm.mk
@@ -27,6 +28,7 @@ include mk/install.mk
 include mk/suites.mk
 include mk/test.mk
 include mk/generated.mk
+include mk/emulated.mk
 include mk/stand_in.mk
 include mk/signature.mk
 include mk/compat.mk

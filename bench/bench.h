@@ -83,6 +83,8 @@ cube_status launch_example_swiglu(cube_client *on, cube_tensor out, cube_tensor 
                                   cube_tensor up);
 cube_status launch_example_q4_matmul(cube_client *on, cube_tensor out, cube_tensor x,
                                      cube_tensor weights, cube_tensor scales);
+cube_status launch_example_q4_matvec(cube_client *on, cube_tensor y, cube_tensor weights,
+                                     cube_tensor x);
 cube_status launch_example_grouped_matmul(cube_client *on, cube_tensor out, cube_tensor x,
                                           cube_tensor weights, cube_tensor rows,
                                           cube_tensor experts);

@@ -1,4 +1,4 @@
-# make bench    every benchmark, or those that ONLY=name matches; ONLY=sweep SEED=n draws shapes instead
+# make bench    every benchmark, or those that ONLY=name matches; ONLY=sweep or cpu-sweep draws shapes from SEED
 # make figures  writes the docs' tables and chart from BENCH_OUTPUT, a whole run's output; needs no GPU
 # make chart    runs every benchmark into BENCH_OUTPUT, and then makes the figures
 
@@ -37,6 +37,12 @@ bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(
 ifeq ($(ONLY),sweep)
 bench: $(LIBCUBE:.a=.so) $(KERNELS:.a=.so)
 	@SEED='$(SEED)' $(PYTHON) -B bench/peers/run.py '$(BUILD)' gpu_sweep
+else ifeq ($(ONLY),cpu-sweep)
+bench: $(LIBCUBE:.a=.so) $(KERNELS:.a=.so) $(BUILD)/bench/libtile-examples.so
+	@SEED='$(SEED)' $(PYTHON) -B bench/peers/run.py '$(BUILD)' cpu_sweep
+else ifeq ($(ONLY),operations)
+bench: $(OPERATION_TABLES)
+	@$(foreach table,$^,$(table) $(notdir $(table:/table=)) &&) true
 else
 bench: bench-build
 	@$(RUN_BENCH) $(ONLY)

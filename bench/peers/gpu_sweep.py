@@ -1,28 +1,12 @@
-"""The kernel library on shapes that $SEED draws, so that it cannot be fitted to them.
+"""The families of the GPU's sweep: see sweep.py."""
 
-$CASES is the count for each family, and $FAMILIES holds words from the names of those to run.
-"""
-
-import math
-import os
-import statistics
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
 import library_cases
 import torch
 from binding import Client
-from library_cases import Case
-from timing import in_turns, right_variants, verify
-
-ROUNDS, WORST = 3, 5
-
-
-def spread(random: Random, low: int, high: int, step: int = 1) -> int:
-    """Log-uniform, in multiples of the step."""
-    return max(round(low * (high / low) ** random.random() / step), 1) * step
+from sweep import Case, Family, spread, sweep
 
 
 def any_matmul(client: Client, random: Random, kind: str) -> Case:
@@ -60,7 +44,7 @@ def any_rows(client: Client, random: Random) -> Case:
     return library_cases.by_rows(client, operation, random.choice(("bf16", "f32")), columns)
 
 
-FAMILIES: dict[str, Callable[[Client, Random], Case]] = {
+FAMILIES: dict[str, Family] = {
     "matmul of 16 bits": lambda client, random: any_matmul(
         client, random, random.choice(("f16", "bf16"))
     ),
@@ -72,51 +56,7 @@ FAMILIES: dict[str, Callable[[Client, Random], Case]] = {
 }
 
 
-def ratio_of(client: Client, case: Case) -> float:
-    """To the fastest of the peer's variants."""
-    variants = case.variants
-    if case.peer != "a copy":
-        variants = right_variants(client, case.row, case.peer, variants)
-    elif wrong := verify(client, case.row, case.row.ours):
-        sys.exit(f"{case.row.name}: cube is {wrong}")
-    ours, *theirs = map(
-        statistics.median, in_turns(client, [case.row.ours, *variants.values()], ROUNDS)
-    )
-    return min(theirs) / case.peer_share / ours
-
-
-def sweep(build: Path, family: str, seed: str, count: int) -> None:
-    random = Random(f"{family} {seed}")
-    results: list[tuple[float, str, str]] = []
-    while len(results) < count:
-        client = Client(build, "cuda")
-        try:
-            case = FAMILIES[family](client, random)
-            results.append((ratio_of(client, case), case.row.name, case.path))
-            print("    {:.2f}  {}  [{}]".format(*results[-1]), flush=True)
-        except NotImplementedError as reason:
-            print(f"    passed over {reason}", flush=True)
-        client.close()
-    mean = math.exp(statistics.fmean(math.log(ratio) for ratio, _, _ in results))
-    print(f"  {family}: geometric mean {mean:.3f} of the peer over {count} cases. The worst:")
-    for each in sorted(results)[:WORST]:
-        print("    {:.2f}  {}  [{}]".format(*each), flush=True)
-
-
-def whole_number(name: str, default: int, least: int) -> int:
-    text = os.environ.get(name) or str(default)
-    if not text.isdecimal() or int(text) < least:
-        sys.exit(f"{name} is '{text}', but must be a whole number from {least}")
-    return int(text)
-
-
 def run(build: Path) -> None:
-    seed, count = whole_number("SEED", 1, 0), whole_number("CASES", 40, 1)
-    words = os.environ.get("FAMILIES", "").split(",")
-    chosen = [family for family in FAMILIES if any(word in family for word in words)]
-    if not chosen:
-        sys.exit(f"FAMILIES matches none of these: {'; '.join(FAMILIES)}")
     torch.set_default_device("cuda")
-    print(f"  GPU = {torch.cuda.get_device_name()}\n  seed = {seed}", flush=True)
-    for family in chosen:
-        sweep(build, family, str(seed), count)
+    print(f"  GPU = {torch.cuda.get_device_name()}")
+    sweep(build, "cuda", FAMILIES)

@@ -1,13 +1,13 @@
 """Calls of the kernel library at any size, each beside its peers. Both sides are CUDA graphs."""
 
 import ctypes
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import torch
 from binding import SUM, AttentionOptions, Client, MatmulOptions, Run
 from gpu_attention import BACKENDS, attend
+from sweep import Case
 from timing import Row, in_torch_graph
 from torch.nn import functional
 from torch.nn.attention import SDPBackend
@@ -26,16 +26,6 @@ ACTIVATIONS = {"": 0, "bias": 0, "bias and ReLU": 1, "bias and GELU": 3}
 
 # A graph goes through this many bytes of operands, so that no call finds its own in L2.
 ROTATED_BYTES, FEWEST_CALLS, MOST_CALLS = 128 << 20, 4, 32
-
-
-@dataclass
-class Case:
-    row: Row
-    peer: str
-    variants: dict[str, Run]
-    path: str
-    owners: object  # cube's graph does not keep its tensors alive
-    peer_share: float = 1  # of the row's amount, in one run of the peer
 
 
 def sets_for(nbytes: int) -> int:

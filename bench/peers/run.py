@@ -15,6 +15,7 @@ NEEDS = {
     "gpu_tiles": ("torch", "triton"),
     "gpu_gpt2": ("torch", "transformers"),
     "cpu_pytorch": ("torch",),
+    "cpu_sweep": ("torch",),
 }
 
 
