@@ -2,7 +2,7 @@
 #ifndef CUBE_BENCH_H
 #define CUBE_BENCH_H
 
-#include <cube/cube.h>
+#include "common.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +18,6 @@ extern "C" {
 
 void add_benchmark(const char *name, const char *device, void (*run)(void));
 
-extern cube_client *client;
 extern cube_device_info device;
 
 /* Prints something that the figures depend on, such as a peer's version. */
@@ -38,8 +37,6 @@ typedef struct contender {
 /* With rates the amounts are bytes or operations. Times ignore them. */
 typedef enum measure { GIGABYTES_A_SECOND, GIGAFLOPS, TERAFLOPS, MICROSECONDS, SECONDS } measure;
 
-double seconds(void);
-
 /* Times the two in turn, and prints a row. A peer's name may end with ": its variant". */
 void compare(const char *row, measure unit, contender ours, contender peer);
 
@@ -56,7 +53,6 @@ void verify(const char *what, size_t index, double actual, double expected, doub
 /* A tensor of random values in [-4, 4), or for u8 and i8 of random bytes. */
 cube_tensor random_tensor(cube_dtype dtype, size_t count);
 cube_tensor empty_tensor(cube_dtype dtype, size_t count);
-void *address_of(cube_tensor tensor);
 
 /* Fills it with NaN, or integers with 0, so that an earlier result cannot pass as a new one. */
 void poison(cube_tensor tensor);

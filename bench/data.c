@@ -21,12 +21,6 @@ cube_tensor random_tensor(cube_dtype dtype, size_t count) {
     return tensor;
 }
 
-void *address_of(cube_tensor tensor) {
-    void *address;
-    CUBE_CHECK(cube_data(client, tensor, &address));
-    return address;
-}
-
 void poison(cube_tensor tensor) {
     const f32 value = NAN;
     cube_tensor one;

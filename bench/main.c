@@ -14,7 +14,6 @@ static struct {
 } benchmarks[MOST_BENCHMARKS];
 static size_t benchmark_count;
 
-cube_client *client;
 cube_device_info device;
 
 void add_benchmark(const char *name, const char *device_name, void (*run)(void)) {

@@ -1,5 +1,4 @@
 /* Times the sides of a row in turns, and prints it. peers/timing.py does the same in Python. */
-#include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -11,12 +10,6 @@ static const double batch_seconds = 0.01;
 
 static const char *const unit_names[] = {"GB/s", "GFLOP/s", "TFLOP/s", "us", "s"};
 static const double unit_scales[] = {1e-9, 1e-9, 1e-12, 1e6, 1};
-
-double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 /* The seconds that one run takes. */
 static double time_batch(contender side, int runs) {

@@ -10,7 +10,8 @@ $$(OPERATIONS)/$(1)/%.cu.o: bench/operations/%.cu $$(SETTINGS)
 $$(OPERATIONS)/$(1)/%.c.o: bench/operations/%.c $$(SETTINGS)
 	$$(STEP) $$(CCACHE) $(3) $$(CFLAGS) $$(DEPEND) -D_GNU_SOURCE $$(AS_C) -c $$< -o $$@
 
-$$(OPERATIONS)/$(1)/table: $$(patsubst bench/operations/%,$$(OPERATIONS)/$(1)/%.o,$$(wildcard bench/operations/*.c*)) $$(LIBCUBE)
+$$(OPERATIONS)/$(1)/table: $$(patsubst bench/operations/%,$$(OPERATIONS)/$(1)/%.o,$$(wildcard bench/operations/*.c*)) \
+    $$(BUILD)/bench/common.c.o $$(LIBCUBE)
 	$$(STEP) $$(LINK_KERNELS) $$^ $$(SYSTEM_LIBS) -o $$@
 
 OPERATION_TABLES += $$(OPERATIONS)/$(1)/table

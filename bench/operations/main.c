@@ -1,7 +1,7 @@
 /* Prints the time of each operation on one thread of the CPU, at each level of SIMD that it has. */
 #include <string.h>
-#include <time.h>
 
+#include "../common.h"
 #include "operations.h"
 
 enum { MOST_OPERATIONS = 512, ROUNDS = 15, LAUNCHES = 4 };
@@ -13,7 +13,6 @@ enum { PASSES = 32, TURNS = 8 };
 
 static operation operations[MOST_OPERATIONS];
 static size_t operation_count;
-static cube_client *client;
 
 void add_operation(operation row) {
     if (operation_count == MOST_OPERATIONS)
@@ -21,21 +20,15 @@ void add_operation(operation row) {
     operations[operation_count++] = row;
 }
 
-static double nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
-
-/* The least time that the statement takes. */
+/* The fewest nanoseconds that the statement takes. */
 #define LEAST_TIME(...) \
     __extension__({ \
         double least = INFINITY; \
         for (int round = 0; round < ROUNDS; round++) { \
-            const double start = nanoseconds(); \
+            const double start = seconds(); \
             for (int launch = 0; launch < LAUNCHES; launch++) \
                 __VA_ARGS__; \
-            least = fmin(least, (nanoseconds() - start) / LAUNCHES); \
+            least = fmin(least, 1e9 * (seconds() - start) / LAUNCHES); \
         } \
         least; \
     })
@@ -105,12 +98,6 @@ static void print_table(const char *title, const size_t *lengths, size_t count) 
         }
     }
     printf("\n");
-}
-
-static void *address_of(cube_tensor tensor) {
-    void *address;
-    CUBE_CHECK(cube_data(client, tensor, &address));
-    return address;
 }
 
 static void print_duel(const duel *both) {
