@@ -12,7 +12,6 @@ $(eval $(call c_suite,arm64-dot,$(ARM_CC) $$(ARM_FLAGS) -march=armv8.2-a+dotprod
 $(call suite_of,arm64 arm64-dot): CHECK_LIBS := -static -lcheck -lsubunit
 $(BUILD)/tests/arm64/% $(BUILD)/tests/arm64-dot/%: AR := $(ARM_CC)-ar
 $(BUILD)/tests/arm64/rationed.a: OBJCOPY := $(shell $(ARM_CC) -print-prog-name=objcopy 2>/dev/null)
-$(BUILD)/tests/arm64/objects/host/backend/shared/fiber.o: LIBRARY_FLAGS += -mbranch-protection=none
 
 # $(call emulate,emulator and CPU,ONLY,suites)
 emulate = EMULATOR='$(1)' ONLY='$(2)' BACKENDS=cpu tests/table.sh $(3)

@@ -12,11 +12,13 @@ MAJOR := $(firstword $(subst ., ,$(VERSION)))
 
 # A fiber returns on another stack, which a shadow stack forbids. One object without the mark takes
 # it off the whole program.
-%/shared/fiber.o: LIBRARY_FLAGS += -fno-lto -fcf-protection=none \
-    $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mbranch-protection=none)
+unmarked_by = -fno-lto -fcf-protection=none \
+    $(if $(filter aarch64%,$(shell $(1) -dumpmachine)),-mbranch-protection=none)
 
 # $(call library,directory,compiler and flags,sources) makes directory/libcube.a.
 define library
+$(1)/objects/host/backend/shared/fiber.o: LIBRARY_FLAGS += $$(call unmarked_by,$(2))
+
 $(1)/objects/%.o: src/%.c $$(SETTINGS)
 	$$(STEP) $$(CCACHE) $(2) $$(LIBRARY_FLAGS) $$(DEPEND) -c $$< -o $$@
 
