@@ -24,40 +24,10 @@ typedef struct block {
 
 typedef struct cpu_device {
     pool *pool;
-    int simd;
+    const simd_level *simd;
     block kept[KEPT_BLOCKS];
     size_t next_kept;
 } cpu_device;
-
-static const char *const simd_names[CUBE__SIMD_LEVELS] = {"portable", "avx2", "avx512"};
-
-static int best_simd(void) {
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2"))
-        return CUBE__BASELINE;
-    if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512dq"))
-        return CUBE__AVX2;
-    return CUBE__AVX512;
-#else
-    return CUBE__BASELINE;
-#endif
-}
-
-static cube_status choose_simd(int *simd) {
-    const char *asked = getenv("CUBE_SIMD");
-    const int best = best_simd();
-    for (*simd = best; asked && *asked && strcmp(asked, simd_names[*simd]) != 0; --*simd)
-        if (*simd == CUBE__BASELINE)
-            return FAIL(
-                CUBE_ERROR_INVALID,
-                "CUBE_SIMD is \"%.40s\"; the levels are portable, avx2 and avx512, and this "
-                "CPU goes up to %s",
-                asked, simd_names[best]);
-    return CUBE_OK;
-}
 
 static cube_status count_threads(const cube_client_desc *desc, uint32_t *threads) {
     cpu_set_t allowed;
@@ -97,14 +67,14 @@ static cube_status cpu_open(cube_client *client, int ordinal, const cube_client_
     cpu_device *device = client->device = calloc(1, sizeof *device);
     if (!device)
         return cube__out_of_memory();
-    TRY(choose_simd(&device->simd));
+    TRY(cube__choose_simd(&device->simd));
     TRY(count_threads(desc, &info->processors));
     cube__host_describe(info);
     cube__watch_divisions();
     info->backend = CUBE_BACKEND_CPU;
     info->features = CUBE_FEATURE_CPU;
     (void)snprintf(info->device, sizeof info->device, "cpu");
-    (void)snprintf(info->isa, sizeof info->isa, "%s", simd_names[device->simd]);
+    (void)snprintf(info->isa, sizeof info->isa, "%s", device->simd->name);
     read_model_name(info->name, sizeof info->name);
     return cube__pool_create(&device->pool, info->processors);
 }
@@ -198,7 +168,7 @@ static cube_status cpu_accept(cube_client *client, const cube_kernel *kernel) {
 static cube_status cpu_launch(cube_client *client, launch_plan *plan) {
     const cpu_device *device = client->device;
     cube__entry *const *entries = plan->kernel->host;
-    int simd = device->simd;
+    int simd = device->simd->entry;
     while (!entries[simd])
         simd--;
     if (plan->kernel->flags & CUBE__TILED)

@@ -7,14 +7,12 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2,fma,f16c")))
-
 /* The registers hold ROWS x COLUMNS vectors of sums. They are folded after each stretch of words,
  * over which the columns stay in the first cache. */
 enum { FEW_ROWS = 32, LEAST_DEPTH = 128, ROWS = 4, COLUMNS = 3, WORDS = 8, STRETCH = 1024 };
 
 /* A vector of words from b. */
-AVX2 CUBE__INLINE __m256i words_at(int stored, const char *from) {
+CUBE__FOR_AVX2 CUBE__INLINE __m256i words_at(int stored, const char *from) {
     if (stored == CUBE_F32)
         return _mm256_loadu_si256((const __m256i *)from);
     const __m128i narrow = _mm_loadu_si128((const __m128i *)from);
@@ -32,8 +30,8 @@ typedef struct totals {
     __m256i integers[COLUMNS][ROWS];
 } totals;
 
-AVX2 CUBE__INLINE void add_step(totals *all, int stored, const char *const *a, size_t a_at,
-                                const char *const *b, size_t b_at) {
+CUBE__FOR_AVX2 CUBE__INLINE void add_step(totals *all, int stored, const char *const *a,
+                                          size_t a_at, const char *const *b, size_t b_at) {
     __m256i right[COLUMNS];
     UNROLLED(column, COLUMNS) right[column] = words_at(stored, b[column] + b_at);
     UNROLLED(row, ROWS) {
@@ -51,8 +49,8 @@ AVX2 CUBE__INLINE void add_step(totals *all, int stored, const char *const *a, s
 }
 
 /* Adds one column's totals to the sums of its first `rows`. */
-AVX2 CUBE__INLINE void fold_column(const totals *all, int stored, size_t column, char *sums,
-                                   size_t pitch, size_t rows) {
+CUBE__FOR_AVX2 CUBE__INLINE void fold_column(const totals *all, int stored, size_t column,
+                                             char *sums, size_t pitch, size_t rows) {
     const __m256 *reals = all->reals[column];
     const __m256i *integers = all->integers[column];
     const __m256 real =
@@ -76,8 +74,9 @@ typedef struct strip {
     size_t ahead; /* the bytes from a line to its match in the next strip */
 } strip;
 
-AVX2 CUBE__INLINE void add_block(int stored, char *sums, size_t pitch, const char *const *a,
-                                 size_t rows, const strip *b, bool prefetches) {
+CUBE__FOR_AVX2 CUBE__INLINE void add_block(int stored, char *sums, size_t pitch,
+                                           const char *const *a, size_t rows, const strip *b,
+                                           bool prefetches) {
     const size_t step = stored == CUBE_F32 ? 32 : 16;
     totals all = {0};
     for (size_t i = 0; i < b->vectors; i++) {
@@ -95,8 +94,8 @@ AVX2 CUBE__INLINE void add_block(int stored, char *sums, size_t pitch, const cha
     }
 }
 
-AVX2 CUBE__INLINE void multiply_stretch(const cube__multiplication *work, int stored,
-                                        const char *const *a, size_t k, size_t depth) {
+CUBE__FOR_AVX2 CUBE__INLINE void multiply_stretch(const cube__multiplication *work, int stored,
+                                                  const char *const *a, size_t k, size_t depth) {
     const size_t size = cube_traits_of((cube_dtype)stored).bits / 8,
                  step = stored == CUBE_F32 ? 32 : 16;
     const size_t rows = work->a.high - work->a.low, pitch = 4 * (size_t)work->columns;
@@ -126,7 +125,7 @@ AVX2 CUBE__INLINE void multiply_stretch(const cube__multiplication *work, int st
         multiply_stretch(work, dtype, a, k, depth); \
         break;
 
-AVX2 static void multiply(const cube__multiplication *work, int b_stored) {
+CUBE__FOR_AVX2 static void multiply(const cube__multiplication *work, int b_stored) {
     const packing form = is_byte(b_stored) ? AS_I16_PAIRS : AS_F32;
     const size_t rows = work->a.high - work->a.low, stretch = STRETCH * steps_in_word(form);
     _Alignas(CACHE_LINE) char packed[FEW_ROWS][4 * STRETCH + CACHE_LINE];
@@ -155,9 +154,9 @@ AVX2 static void multiply(const cube__multiplication *work, int b_stored) {
 
 bool cube__multiply_by_dots(const cube__multiplication *work, int b_stored) {
     const bool is_real = b_stored == CUBE_F32 || b_stored == CUBE_F16 || b_stored == CUBE_BF16;
-    if (work->rows > FEW_ROWS || work->depth < LEAST_DEPTH || work->a.low >= work->a.high ||
-        work->a.depth_stride != 1 || work->b.depth_stride != 1 || work->b.begin > 0 ||
-        work->b.end < work->depth || !(is_byte(b_stored) || (is_real && b_stored == work->rounded)))
+    if (work->rows > FEW_ROWS || work->depth < LEAST_DEPTH || work->a.depth_stride != 1 ||
+        work->b.depth_stride != 1 || work->b.begin > 0 || work->b.end < work->depth ||
+        !(is_byte(b_stored) || (is_real && b_stored == work->rounded)))
         return false;
     multiply(work, b_stored);
     return true;

@@ -81,12 +81,10 @@ DEFINE_KERNELS(portable_f32, , float, 6, 16, ADD_PRODUCT)
 DEFINE_KERNELS(portable_f64, , double, 6, 16, ADD_PRODUCT)
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,fma")))
-#define AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma")))
-DEFINE_KERNELS(avx2_f32, AVX2, float, 6, 32, ADD_PRODUCT)
-DEFINE_KERNELS(avx2_f64, AVX2, double, 6, 32, ADD_PRODUCT)
-DEFINE_KERNELS(avx512_f32, AVX512, float, 8, 64, ADD_PRODUCT)
-DEFINE_KERNELS(avx512_f64, AVX512, double, 8, 64, ADD_PRODUCT)
+DEFINE_KERNELS(avx2_f32, CUBE__FOR_AVX2, float, 6, 32, ADD_PRODUCT)
+DEFINE_KERNELS(avx2_f64, CUBE__FOR_AVX2, double, 6, 32, ADD_PRODUCT)
+DEFINE_KERNELS(avx512_f32, CUBE__FOR_AVX512, float, 8, 64, ADD_PRODUCT)
+DEFINE_KERNELS(avx512_f64, CUBE__FOR_AVX512, double, 8, 64, ADD_PRODUCT)
 
 /* The empty statement keeps gcc from regrouping the additions, which takes more registers than
  * there are. */
@@ -95,7 +93,15 @@ DEFINE_KERNELS(avx512_f64, AVX512, double, 8, 64, ADD_PRODUCT)
         total += (Vector)_mm256_madd_epi16(_mm256_set1_epi32((int)(word)), (__m256i)(vector)); \
         __asm__("" : "+x"(total)); \
     })
-DEFINE_KERNELS(avx2_pairs, AVX2, uint32_t, 6, 32, ADD_PAIRS)
+DEFINE_KERNELS(avx2_pairs, CUBE__FOR_AVX2, uint32_t, 6, 32, ADD_PAIRS)
+
+/* AVX-VNNI takes unsigned bytes by signed ones. Each kernel is named for the bytes of b. */
+#define ADD_BY_VNNI(total, of_unsigned, of_signed) \
+    __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(total) : "x"(of_unsigned), "x"(of_signed))
+#define ADD_TIMES_I8(total, word, vector) ADD_BY_VNNI(total, (Vector){0} + (word), vector)
+#define ADD_TIMES_U8(total, word, vector) ADD_BY_VNNI(total, vector, (Vector){0} + (word))
+DEFINE_KERNELS(vnni_i8, CUBE__FOR_AVX2, uint32_t, 6, 32, ADD_TIMES_I8)
+DEFINE_KERNELS(vnni_u8, CUBE__FOR_AVX2, uint32_t, 6, 32, ADD_TIMES_U8)
 #endif
 
 #ifdef __aarch64__

@@ -8,6 +8,8 @@
 #include <cube/detail/abi/matmul_operand.h>
 #include <cube/tensor.h>
 
+#include <cube/detail/target/cpu/simd.h>
+
 /* What a factor becomes for a micro-kernel: words of four or eight bytes, each with one step along
  * the depth, or with two or four. */
 typedef enum packing { AS_F32, AS_F64, AS_I16_PAIRS, AS_BYTE_FOURS } packing;
@@ -32,6 +34,12 @@ enum { SLICE = 128, BLOCK = 256, CACHE_LINE = 64, TURNED_AT_ONCE = 4 };
  * that they fall into different sets of the cache. */
 #define PITCH(size) (SLICE + CACHE_LINE / (size))
 #define PANEL_PITCH(panel_bytes) ((SLICE + 1) * (panel_bytes))
+
+/* Whether a factor's elements are nearer to one another along the depth than across it. */
+static inline bool lies_deep(const cube__factor *factor) {
+    return factor->depth_stride == 1 ||
+           (factor->line_stride != 1 && factor->depth_stride < factor->line_stride);
+}
 
 /* Part of a factor as runs, which go along the depth if it is `deep`. */
 typedef struct runs {
@@ -72,7 +80,7 @@ CUBE__INLINE void copy_run(char *to, const char *from, size_t bytes) {
 /* Writes the runs from `index` on as neighbouring columns. Those past the last are zeros. */
 CUBE__INLINE void turn_runs(run_fetcher *fetch, const runs *part, size_t index, size_t size,
                             char *to, size_t pitch) {
-    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef float four __attribute__((vector_size(16), aligned(1), may_alias));
     _Alignas(CACHE_LINE) char spares[TURNED_AT_ONCE][BLOCK * sizeof(double)];
     const char *from[TURNED_AT_ONCE];
     for (size_t i = 0; i < TURNED_AT_ONCE; i++)

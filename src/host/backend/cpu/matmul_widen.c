@@ -1,7 +1,7 @@
 /* Reads a factor of a product as runs of words. */
 #include "matmul_pack.h"
 
-#include <cube/detail/target/cpu/conversions.h>
+#include <cube/device.h>
 
 static size_t clipped(size_t value, size_t first, size_t count) {
     return value < first ? 0 : least(value - first, count);
@@ -22,7 +22,7 @@ runs cube__runs_of(const cube__factor *factor, int stored, int rounded, packing 
     const size_t line_step = factor->line_stride * size;
     const size_t depth_step = factor->depth_stride * size;
     const size_t words = (depth + steps_in_word(form) - 1) / steps_in_word(form);
-    if (depth_step == size || (line_step != size && depth_step < line_step))
+    if (lies_deep(factor))
         return (runs){first, line_step, depth_step, lines,  words,   0,   lines,
                       begin, end,       true,       stored, rounded, form};
     return (runs){first, depth_step, line_step, words,  lines,   begin, end,
@@ -120,14 +120,8 @@ CUBE__INLINE void interleave(packing form, uint32_t *restrict to, const char *co
                 (uint32_t)fours[3][i] << 24;
 }
 
-#ifdef __clang__
-#define VECTORISED
-#else
-#define VECTORISED __attribute__((optimize("O3")))
-#endif
-
 #define DEFINE_FETCHER(name, attributes) \
-    VECTORISED attributes const char *name(const runs *part, size_t index, char *spare) { \
+    CUBE__TUNED attributes const char *name(const runs *part, size_t index, char *spare) { \
         const size_t steps = steps_in_word(part->form); \
         const size_t stored_runs = part->deep ? 1 : steps; \
         _Alignas(CACHE_LINE) char spares[4][BLOCK * sizeof(int16_t)]; \

@@ -328,6 +328,6 @@ void cube__worker_run(worker *self, job *shared) {
         self->keeper(&(cube__place){0}, true);
 }
 
-int cube__worker_simd(void) {
+const simd_level *cube__worker_simd(void) {
     return running_worker->job->simd;
 }

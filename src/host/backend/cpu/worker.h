@@ -6,12 +6,13 @@
 
 #include "../shared/place.h"
 #include "../shared/shared_memory.h"
+#include "simd_level.h"
 
 /* Workers take cubes in order, `chunk` at a time, so a cube may wait for an earlier one. */
 typedef struct job {
     const launch_plan *plan;
     cube__entry *entry;
-    int simd; /* the device's level, which may be above the entry's */
+    const simd_level *simd; /* the device's level, which may be above the entry's */
     uint64_t cube_count;
     uint64_t chunk;
     cube_fault *fault; /* written by the worker that sets `stopped`, unless it holds one already */
@@ -31,6 +32,6 @@ void cube__worker_destroy(worker *self);
 void cube__worker_run(worker *self, job *shared);
 
 /* The level of SIMD of the job that this thread is running. */
-int cube__worker_simd(void);
+const simd_level *cube__worker_simd(void);
 
 #endif
