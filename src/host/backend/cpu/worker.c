@@ -14,7 +14,7 @@
  * Each is an odd number of pages, or the tops of all stacks would fall into a few sets of the TLB.
  */
 enum { SPARE_BYTES = 36 << 10, DEEP_STACK = (8 << 20) + SPARE_BYTES, SHALLOW_STACK = 260 << 10 };
-enum { MOST_PLANES = MAX_UNITS / 32 };
+enum { MOST_PLANES = MAX_UNITS / 32, TURNS_AHEAD = 2 };
 
 struct worker {
     cube__place_keeper *keeper; /* first, since kernels set it; older ones leave it null */
@@ -27,6 +27,8 @@ struct worker {
     /* The rest is in use only once the cube has split into fibers. Sets have a bit for each unit.
      */
     bool split;
+    cube__entry *stages[2];
+    const void *arguments;
     uint32_t loop_unit; /* the unit that was on the loop's fiber then */
     uint32_t running;
     uint32_t alive_count;
@@ -130,7 +132,7 @@ void *cube__cpu_shared(void *runtime, uint32_t unit, cube__site site, const char
 }
 
 /* The first unit of the set after `unit`, going round, or MAX_UNITS if the set is empty. */
-static uint32_t next_in(const worker *self, const uint32_t *set, uint32_t unit) {
+static inline uint32_t next_in(const worker *self, const uint32_t *set, uint32_t unit) {
     const uint32_t planes = (self->unit_count + 31) / 32;
     uint32_t plane = unit / 32;
     uint32_t lanes = set[plane] & ~1U << unit % 32;
@@ -141,20 +143,25 @@ static uint32_t next_in(const worker *self, const uint32_t *set, uint32_t unit) 
     return lanes ? plane * 32 + (uint32_t)__builtin_ctz(lanes) : MAX_UNITS;
 }
 
-/* Lets the next ready unit run. When no unit is left, the loop's fiber goes on to the next cube. */
-static void take_turns(worker *self, uint32_t unit) {
+/* Lets the next ready unit run, and gives the result of this unit's meeting once its turn comes
+ * again. When no unit is left, the loop's fiber goes on to the next cube. */
+static inline uint64_t take_turns(worker *self, uint32_t unit) {
     const uint32_t next = self->alive_count ? next_in(self, self->ready, unit) : self->loop_unit;
     if (next == MAX_UNITS) {
         const uint32_t stuck = next_in(self, self->alive, unit);
         cube__cpu_fail(self, unit, CUBE_FAULT_DEADLOCK, self->meetings[stuck].site, "", 0, 0, 0);
     }
     self->running = next;
-    if (next != unit)
-        cube__fiber_switch(fiber_of(self, unit), fiber_of(self, next));
+    const uint64_t result = self->meetings[next].bits;
+    if (next == unit)
+        return result;
+    /* The stacks together outgrow the TLB. */
+    __builtin_prefetch(self->units[(next + TURNS_AHEAD) % MAX_UNITS].stack_pointer);
+    return cube__fiber_pass(fiber_of(self, unit), fiber_of(self, next), result);
 }
 
 /* Ends the meeting of this unit's plane, or of the cube, if no live unit is still to come. */
-static void end_full_meetings(worker *self, uint32_t unit) {
+static inline void end_full_meetings(worker *self, uint32_t unit) {
     const uint32_t plane = unit / 32;
     const uint32_t lanes = self->at_plane[plane];
     if (lanes && lanes == self->alive[plane]) {
@@ -177,16 +184,21 @@ static void retire(worker *self, uint32_t unit) {
     self->ready[unit / 32] &= ~(1U << unit % 32);
     self->alive_count--;
     end_full_meetings(self, unit);
-    take_turns(self, unit);
+    (void)take_turns(self, unit);
 }
 
-/* A unit's fiber serves the same unit of one cube after another. */
+static void retire_at(const void *arguments, const cube__place *place) {
+    (void)arguments;
+    retire(place->runtime, place->unit);
+}
+
+/* A unit's fiber serves the same unit of one cube after another. One call site runs the unit and
+ * retires it, so the processor expects the right return from the unit that is resumed next. */
 static void run_units(void *argument) {
     worker *self = argument;
-    for (const uint32_t unit = self->running;;) {
-        self->job->entry(self->job->plan->arguments, &self->places[unit]);
-        retire(self, unit);
-    }
+    const cube__place *const place = &self->places[self->running];
+    for (size_t stage = 0;; stage ^= 1)
+        self->stages[stage](self->arguments, place);
 }
 
 static bool prepare_units(worker *self, bool deep) {
@@ -211,6 +223,9 @@ static void split_into_fibers(worker *self, uint32_t unit, bool wants_deep) {
         abandon(self, unit);
     }
     self->split = true;
+    self->stages[0] = self->job->entry;
+    self->stages[1] = retire_at;
+    self->arguments = self->job->plan->arguments;
     self->loop_unit = unit;
     self->alive_count = self->unit_count - unit;
     self->at_cube_count = 0;
@@ -239,8 +254,7 @@ static uint64_t meet(worker *self, uint32_t unit, const cube__meeting *meeting) 
         self->at_plane[unit / 32] |= 1U << unit % 32;
     }
     end_full_meetings(self, unit);
-    take_turns(self, unit);
-    return self->meetings[unit].bits;
+    return take_turns(self, unit);
 }
 
 uint64_t cube__cpu_meet(void *runtime, uint32_t unit, const cube__meeting *meeting) {
@@ -260,7 +274,7 @@ static void give_way(worker *self, uint32_t unit) {
     /* Once each round, give way to the threads that run other cubes. */
     if (next_in(self, self->ready, unit) <= unit)
         sched_yield();
-    take_turns(self, unit);
+    (void)take_turns(self, unit);
 }
 
 void cube__cpu_pause(void *runtime, uint32_t unit, cube__site site) {

@@ -68,31 +68,37 @@ static void jump(fiber *from, fiber *to) {
  * into begin, where `self` is still in the register of the first argument. */
 void cube__jump(fiber *self, void **save, void *restore);
 
-#define JUMP_FUNCTION(body) \
-    __asm__(".pushsection .text\n.globl cube__jump\n.hidden cube__jump\n" \
-            ".type cube__jump, %function\n.p2align 4\ncube__jump:\n" body ".popsection\n")
+#define ASSEMBLY_FUNCTION(name, body) \
+    __asm__(".pushsection .text\n.globl " name "\n.hidden " name "\n" \
+            ".type " name ", %function\n.p2align 4\n" name ":\n" body ".popsection\n")
 
 #ifdef __x86_64__
 /* Six registers, the return address, and the slot that a call would have pushed. */
 enum { FRAME_WORDS = 8, RETURN_WORD = 6 };
-JUMP_FUNCTION("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
-              "mov %rsp, (%rsi); mov %rdx, %rsp\n"
-              "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-              "ret\n");
+#define SAVE "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+#define RESTORE "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+ASSEMBLY_FUNCTION("cube__jump", SAVE "mov %rsp, (%rsi); mov %rdx, %rsp\n" RESTORE "ret\n");
+
+#if !defined WITH_ASAN && !defined WITH_TSAN
+#define PASSES_IN_ASSEMBLY
+ASSEMBLY_FUNCTION("cube__fiber_pass", SAVE "mov %rsp, (%rdi); mov (%rsi), %rsp\n" RESTORE
+                                           "mov %rsi, %rdi; mov %rdx, %rax; pop %rcx; jmp *%rcx\n");
+#endif
 #else
 enum { FRAME_WORDS = 20, RETURN_WORD = 11 };
-JUMP_FUNCTION("sub sp, sp, 160\n"
-              "stp x19, x20, [sp]; stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]\n"
-              "stp x25, x26, [sp, 48]; stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80]\n"
-              "stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]\n"
-              "stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n"
-              "mov x3, sp; str x3, [x1]; mov sp, x2\n"
-              "ldp x19, x20, [sp]; ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]\n"
-              "ldp x25, x26, [sp, 48]; ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80]\n"
-              "ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]\n"
-              "ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n"
-              "add sp, sp, 160\n"
-              "ret\n");
+ASSEMBLY_FUNCTION("cube__jump",
+                  "sub sp, sp, 160\n"
+                  "stp x19, x20, [sp]; stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]\n"
+                  "stp x25, x26, [sp, 48]; stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80]\n"
+                  "stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]\n"
+                  "stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n"
+                  "mov x3, sp; str x3, [x1]; mov sp, x2\n"
+                  "ldp x19, x20, [sp]; ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]\n"
+                  "ldp x25, x26, [sp, 48]; ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80]\n"
+                  "ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]\n"
+                  "ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n"
+                  "add sp, sp, 160\n"
+                  "ret\n");
 #endif
 
 static void lay_first_frame(fiber *fresh, char *top) {
@@ -169,6 +175,14 @@ void cube__fiber_switch(fiber *from, fiber *to) {
     jump(from, to);
     arrive(fake_stack);
 }
+
+#ifndef PASSES_IN_ASSEMBLY
+uint64_t cube__fiber_pass(fiber *from, fiber *to, uint64_t word) {
+    to->passed = word;
+    cube__fiber_switch(from, to);
+    return from->passed;
+}
+#endif
 
 void cube__fiber_destroy(fiber *done) {
     if (!done->start)

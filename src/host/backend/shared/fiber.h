@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #if !defined __x86_64__ && !defined __aarch64__ && !defined CUBE__UCONTEXT
 #define CUBE__UCONTEXT
@@ -14,7 +15,8 @@
 
 /* A zeroed fiber stands for the thread's own stack. */
 typedef struct fiber {
-    void *stack_pointer;
+    void *stack_pointer; /* first, for assembly */
+    uint64_t passed;
     char *stack;
     size_t stack_bytes;
     void (*start)(void *argument);
@@ -32,6 +34,10 @@ typedef struct fiber {
 bool cube__fiber_prepare(fiber *fresh, size_t stack_bytes, void (*start)(void *), void *argument);
 
 void cube__fiber_switch(fiber *from, fiber *to);
+
+/* A switch between two prepared fibers, after which the call that `to` waits in gives `word`. It is
+ * quickest as a tail call: on x86-64 it resumes by a jump, since a return would be mispredicted. */
+uint64_t cube__fiber_pass(fiber *from, fiber *to, uint64_t word);
 
 /* Frees the stack of a fiber that was prepared, or does nothing. */
 void cube__fiber_destroy(fiber *done);
