@@ -24,6 +24,7 @@ def contenders(variants: dict[str, Run]) -> dict[str, Run]:
     """Leaves out what is far slower than the best, as a type is on a CPU that has no use of it."""
     seconds = {}
     for name, run in variants.items():
+        run()  # oneDNN generates its code in the first call
         start = time.perf_counter()
         run()
         seconds[name] = time.perf_counter() - start
