@@ -19,6 +19,18 @@ static block block_on_gpu(const product *work) {
     return work->a.dtype == CUBE_F64 ? (block){F64_BLOCK} : (block){SQUARE_BLOCK};
 }
 
+/* A block reads its lines, and sums about 64 elements in the time of one. The threads finish about
+ * a block apart. */
+static size_t time_on_cpu(cube_tensor out, block kind, size_t threads) {
+    const size_t rows = cube_min(out.shape[2], kind.rows);
+    const size_t blocks = out.shape[0] * out.shape[1] * blocks_in(out, kind);
+    return (blocks + threads) * (rows + kind.columns + rows * kind.columns / 64);
+}
+
+static block quicker_on_cpu(cube_tensor out, block one, block other, size_t threads) {
+    return time_on_cpu(out, one, threads) < time_on_cpu(out, other, threads) ? one : other;
+}
+
 /* Threads differ in speed, so each needs several blocks for them to finish together. */
 static block block_on_cpu(const product *work, size_t threads) {
     const block large = {LARGE_BLOCK};
@@ -27,6 +39,9 @@ static block block_on_cpu(const product *work, size_t threads) {
     if (out.shape[2] <= flat.rows &&
         (is_float_of(work->a.dtype, 16, 32) || work->a.dtype == CUBE_I8))
         return flat;
+    if (is_float_of(work->a.dtype, 16, 16) || work->a.dtype == CUBE_I8)
+        return quicker_on_cpu(out, quicker_on_cpu(out, flat, (block){MEDIUM_BLOCK}, threads),
+                              (block){SQUARE_BLOCK}, threads);
     const bool built = work->a.dtype == CUBE_F32 || work->a.dtype == CUBE_F64;
     const size_t whole = out.shape[2] / large.rows * (out.shape[3] / large.columns);
     return built && out.shape[0] * out.shape[1] * whole >= 4 * threads ? large

@@ -5,14 +5,17 @@
 #define CUBE_TYPES \
     (f16, f16), (bf16, bf16), (e4m3, bf16), (e5m2, bf16), (i8, i32), (f32, f32), (f64, f64)
 #define CUBE_CONFIGS \
-    (SQUARE_BLOCK), (TF32_BLOCK), (F32_BLOCK), (F64_BLOCK), (LARGE_BLOCK), (FLAT_BLOCK)
+    (SQUARE_BLOCK), (TF32_BLOCK), (F32_BLOCK), (F64_BLOCK), (LARGE_BLOCK), (FLAT_BLOCK), \
+        (MEDIUM_BLOCK)
 #define CUBE_CONFIG_NAMES KIND, ROWS, COLUMNS, UNITS, RESIDENT
 #include CUBE_GENERIC_BEGIN
 
 #if BLOCK_IS(SQUARE_BLOCK) || \
     (BLOCK_IS(FLAT_BLOCK) && !cube_type_is(T, f64) && !cube_type_is(T, e4m3) && \
      !cube_type_is(T, e5m2)) || \
-    (cube_type_is(T, f32) && !BLOCK_IS(F64_BLOCK)) || \
+    (BLOCK_IS(MEDIUM_BLOCK) && \
+     (cube_type_is(T, f16) || cube_type_is(T, bf16) || cube_type_is(T, i8))) || \
+    (cube_type_is(T, f32) && !BLOCK_IS(F64_BLOCK) && !BLOCK_IS(MEDIUM_BLOCK)) || \
     (cube_type_is(T, f64) && (BLOCK_IS(F64_BLOCK) || BLOCK_IS(LARGE_BLOCK)))
 
 #if cube_type_is(T, f64)
@@ -28,8 +31,9 @@ cube_tile_kernel(cube_library_matmul_tiles, cube_out(U, out, 4), cube_in(U, bias
                  cube_in(T, b, 4), cube_scalar(cube_local(Real), scale),
                  cube_scalar(u32, activation), cube_scalar(bool, accumulate),
                  cube_units(cube_const(UNITS)), cube_resident(cube_const(RESIDENT)),
-                 cube_cpu_simd(cube_dtype_of(T) == CUBE_F32 ? CUBE_SIMD_AVX2 : CUBE_SIMD_PORTABLE),
-                 cube_needs(BLOCK_IS(FLAT_BLOCK)                              ? CUBE_FEATURE_CPU
+                 cube_cpu_simd(sizeof(T) == 2 || sizeof(T) == 4 ? CUBE_SIMD_AVX2
+                                                                : CUBE_SIMD_PORTABLE),
+                 cube_needs(BLOCK_IS(FLAT_BLOCK) || BLOCK_IS(MEDIUM_BLOCK)    ? CUBE_FEATURE_CPU
                             : sizeof(T) < 4                                   ? 0
                             : BLOCK_IS(SQUARE_BLOCK) || BLOCK_IS(LARGE_BLOCK) ? CUBE_FEATURE_CPU
                                                                               : CUBE_FEATURE_GPU)) {

@@ -12,7 +12,8 @@
 #define F32_BLOCK 2, 128, 64, 128, 3
 #define F64_BLOCK 3, 64, 128, 128, 2
 #define LARGE_BLOCK 4, 256, 256, 128, 1
-#define FLAT_BLOCK 5, 32, 128, 128, 1
+#define FLAT_BLOCK 5, 32, 64, 128, 1
+#define MEDIUM_BLOCK 7, 64, 64, 128, 1
 
 /* It also works in #if, so it reads KIND by its index. */
 #define BLOCK_IS(...) (cube_const(0) == KIND_OF(__VA_ARGS__))
