@@ -167,7 +167,7 @@ def attention(
         backend: [partial(attend, chosen, each[1], each[2], each[3], causal) for each in sets]
         for backend, chosen in BACKENDS.items()
     }
-    if queries == 1 and shared != heads:  # which reads the keys once
+    if shared != heads and not causal and (queries == 1 or not by_token):  # reads the keys once
         for backend, chosen in BACKENDS.items():
             calls[f"{backend}, heads as rows"] = [
                 partial(

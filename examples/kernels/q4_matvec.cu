@@ -20,7 +20,7 @@
 #endif
 
 cube_kernel(q4_matvec, cube_in(q4_block, weights, 2), cube_in(u32, x, 2), cube_out(f32, y),
-            cube_scalar(usize, columns), cube_units(Q4_UNITS)) {
+            cube_scalar(usize, columns), cube_units(Q4_UNITS), cube_dependent) {
     enum { LANES = 4 * cube_const(BLOCKS), STEP = cube_const(SHARERS) * cube_const(BLOCKS) };
     const usize first = ABSOLUTE_POS / cube_const(SHARERS) * Q4_ROWS;
     const usize sharer = ABSOLUTE_POS % cube_const(SHARERS);
@@ -28,6 +28,8 @@ cube_kernel(q4_matvec, cube_in(q4_block, weights, 2), cube_in(u32, x, 2), cube_o
     cube_assert(columns == blocks * Q4_WEIGHTS && cube_len(y) == rows);
     if (first >= rows)
         return;
+    cube_wait_for_earlier();
+    cube_let_next_start();
 
     cube_vec(f32, LANES) sums[Q4_ROWS] = {0};
     for (usize block = sharer * cube_const(BLOCKS); block < blocks; block += STEP) {

@@ -34,8 +34,11 @@ cube_fn usize q4_lanes_for(usize blocks) {
 }
 
 /* A NaN or an infinity in a block spoils its scale, and so every result. */
-cube_kernel(q8_round, cube_in(f32, x), cube_out(u32, rounded, 2), cube_units(Q4_UNITS)) {
+cube_kernel(q8_round, cube_in(f32, x), cube_out(u32, rounded, 2), cube_units(Q4_UNITS),
+            cube_dependent) {
     const usize block = ABSOLUTE_POS;
+    cube_wait_for_earlier();
+    cube_let_next_start();
     if (4 * block >= cube_extent(rounded, 1))
         return;
     cube_let(low, cube_load_vec_or(x, Q4_WEIGHTS * block, 16, 0));

@@ -30,7 +30,7 @@ typedef struct cube_client_desc {
 typedef struct cube_device_info {
     char device[32]; /* as cube_open takes it: "cuda:0" */
     char name[128];  /* "NVIDIA H100 80GB HBM3" */
-    char isa[16];    /* "sm_90", "avx2", "avx512" or "portable" */
+    char isa[16];    /* "sm_90", or a level of SIMD such as "avx2" or "amx" */
     cube_backend backend;
     uint32_t features;   /* cube_feature bits */
     uint32_t processors; /* multiprocessors, or CPU threads */

@@ -60,6 +60,7 @@ CUBE__INLINE void *cube__carve_shared(cube__site site, const char *name, size_t 
     cube__packed.origin.name = text; \
     cube__packed.origin.flags = \
         CUBE__IN_SHARED | layout | (CUBE__KERNEL_FLAGS & (CUBE__DENY_CHECKS | CUBE__TILED)); \
+    CUBE__CLEAR_SOURCE(cube__packed); \
     cube__copy_sizes(cube__packed.shape, cube__extents, rank); \
     cube__pack_strides(cube__packed.strides, cube__extents, rank); \
     cube__packed

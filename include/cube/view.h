@@ -92,6 +92,7 @@
         CUBE__ROW_TYPE(cube__rows) cube__row; \
         cube__row.data = cube__rows.data + cube__which * cube__rows.strides[0]; \
         cube__row.origin = cube__rows.origin; \
+        CUBE__CLEAR_SOURCE(cube__row); \
         CUBE__FOLLOW_SOURCE(cube__row, cube__rows, cube__which, false); \
         cube__copy_sizes(cube__row.shape, cube__rows.shape + 1, CUBE__RANK(cube__row)); \
         cube__copy_sizes(cube__row.strides, cube__rows.strides + 1, CUBE__RANK(cube__row)); \

@@ -52,6 +52,9 @@ score_steps cube_library_score_steps(const attention *work);
 /* Where a running maximum starts. From -inf, a row of masked scores would give NaN. */
 #define BELOW_ANY_SCORE (-0x1.fffffep127F)
 
+/* The most that the decoding paths take. */
+enum { FEW_QUERIES = 4 };
+
 /* Tensor cores keep the sums over all keys, and from this many on those drift too far. */
 enum { TOO_MANY_KEYS = 1 << 20, LONGEST_AXIS = 1 << 29 };
 

@@ -6,12 +6,11 @@
 #include "../common/workspace.h"
 
 cube_extern(cube_library_decode);
-cube_extern(cube_library_decode_join);
 cube_extern(cube_library_decode_cpu);
 cube_extern(cube_library_decode_cpu_join);
 
 /* The kernel counts keys in 32 bits, and a stretch is a multiple of the shortest. */
-enum { FEW_QUERIES = 4, MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
+enum { MOST_KEYS = 1 << 30, SHORTEST_STRETCH = 128 };
 
 /* An f32 sum of n like terms may be off by n / 2^25 of itself. Up to this many keys a team takes
  * what one wave gives it, and past that no more than a chain. */
@@ -26,21 +25,13 @@ static size_t vectors_in_head(const attention *work) {
     return work->q.shape[3] * cube_dtype_size(work->q.dtype) / 16;
 }
 
-static cube_status reserve_parts(cube_client *client, cube_tensor *partial, const attention *work,
-                                 size_t splits) {
-    const size_t *shape = work->q.shape;
-    *partial = CUBE_NONE;
-    return splits == 1 ? CUBE_OK
-                       : cube_empty(client, partial, CUBE_F32,
-                                    cube_shape(shape[0], shape[1], shape[2] * splits,
-                                               shape[3] + PARTIAL_EXTRAS));
-}
-
 bool cube_library_supports_decode(const device *on, const void *call) {
     const attention *work = call;
-    return on->is_gpu && has_few_queries(work) && vectors_in_head(work) <= 32 &&
-           work->k.shape[2] <= MOST_KEYS && lies_in_vectors(on->client, work->k, 3) &&
-           lies_in_vectors(on->client, work->v, 3);
+    const bool has_tensor_cores =
+        on->is_hopper && cube_library_supports_attention_streams(on, work);
+    return on->is_gpu && !has_tensor_cores && has_few_queries(work) &&
+           vectors_in_head(work) <= 32 && work->k.shape[2] <= MOST_KEYS &&
+           lies_in_vectors(on->client, work->k, 3) && lies_in_vectors(on->client, work->v, 3);
 }
 
 cube_status cube_library_launch_decode(const device *on, const void *call) {
@@ -68,16 +59,13 @@ cube_status cube_library_launch_decode(const device *on, const void *call) {
     const size_t splits = cube_div_ceil(keys, stretch);
 
     cube_tensor partial;
-    TRY(reserve_parts(client, &partial, work, splits));
-    cube_status status =
+    TRY(cube_library_reserve_parts(client, &partial, work, splits));
+    const cube_status status =
         cube_launch(client, cube_library_decode, batch_grid(work->k, across * splits), work->out,
                     partial, work->q, work->k, work->v, work->mask, binary_scale(work),
                     work->soft_cap * LOG2_E, band_of(work).low, work->causal, across, stretch,
                     width, cube_config(rows, has_extras(work)));
-    if (status == CUBE_OK && splits > 1)
-        status = cube_launch(client, cube_library_decode_join, batch_grid(work->q, shape[2]),
-                             work->out, partial, splits);
-    return after_freeing(client, partial, status);
+    return cube_library_join_parts(on, work, partial, 1, status);
 }
 
 bool cube_library_supports_decode_cpu(const device *on, const void *call) {
@@ -101,7 +89,7 @@ cube_status cube_library_launch_decode_cpu(const device *on, const void *call) {
     const size_t splits = cube_div_ceil(keys, stretch);
 
     cube_tensor partial;
-    TRY(reserve_parts(on->client, &partial, work, splits));
+    TRY(cube_library_reserve_parts(on->client, &partial, work, splits));
     cube_status status = cube_launch(
         on->client, cube_library_decode_cpu, batch_grid(work->k, across * splits), work->out,
         partial, work->q, work->k, work->v, work->mask, binary_scale(work), work->soft_cap * LOG2_E,

@@ -2,8 +2,8 @@
  * out, q: [batch, heads, queries, dim].  k, v: [batch, heads / group, keys, dim], in vectors.
  * mask: [batch, heads, queries, keys]. `scale` and `cap` include log2(e).
  *
- * A cube takes one `stretch` of the keys. With several stretches it writes to
- * partial: [batch, heads, queries * stretches, dim + PARTIAL_EXTRAS], which a last kernel joins. */
+ * A cube takes one `stretch` of the keys. With several stretches it writes to `partial`: see
+ * parts.h. */
 #include "decode.h"
 
 #define CUBE_TYPES f16, bf16, f32
@@ -20,7 +20,7 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
             cube_scalar(f32, cap), cube_scalar(i32, low), cube_scalar(u32, causal),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_units(DECODE_PLANES * 32), cube_resident(DECODE_RESIDENT(cube_const(ROWS))),
-            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
+            cube_dependent, cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { ROWS = cube_const(ROWS), BATCH = 4 };
     cube_shared(f32, gathered, DECODE_PLANES, ROWS, 32 * LANES);
     cube_assert(cube_stride(k, 3) == 1 && cube_stride(v, 3) == 1);
@@ -40,6 +40,8 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
     const u32 column = place < dim ? place : 0;
     const u32 sharers = column == 0 ? 1 + width - dim / LANES : 1;
 
+    cube_wait_for_earlier();
+    cube_let_next_start();
     cube_vec(f32, LANES) query[ROWS];
     cube_vec(f32, LANES) sums[ROWS];
     cube_vec(f32, ROWS) top = cube_vec_splat(f32, ROWS, BELOW_ANY_SCORE);
@@ -131,46 +133,6 @@ cube_kernel(cube_library_decode, cube_out(T, out, 4), cube_out(f32, partial, 4),
                            at == TOP ? highest[row] : total[row]);
         }
     }
-}
-
-/* One cube for each row, whose parts go by MOST_PARTS at a time. */
-cube_kernel(cube_library_decode_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
-            cube_scalar(u32, splits), cube_units(MOST_PARTS), cube_needs(CUBE_FEATURE_GPU),
-            cube_skip_if(cube_const(ROWS) != 1), cube_unchecked) {
-    enum { COLUMNS = 32 * LANES / MOST_PARTS };
-    cube_shared(f32, shares, MOST_PARTS);
-    const usize dim = cube_extent(out, 3);
-    const cube_view(f32, 2) parts =
-        cube_sub(MATRIX_OF(partial), CUBE_POS_X * splits, (CUBE_POS_X + 1) * splits);
-    f32 top = BELOW_ANY_SCORE;
-    for (u32 part = UNIT_POS; part < splits; part += MOST_PARTS)
-        top = cube_max(top, cube_load(parts, part, dim + TOP));
-    top = cube_block_max(top);
-
-    f32 total = 0;
-    f32 sums[COLUMNS] = {0};
-    for (u32 first = 0; first < splits; first += MOST_PARTS) {
-        const u32 count = cube_min(splits - first, (u32)MOST_PARTS);
-        const f32 kept =
-            cube_fast_exp2(cube_load_or(parts, first + UNIT_POS, dim + TOP, -INFINITY) - top);
-        cube_store(shares, UNIT_POS, kept);
-        total += cube_block_sum(cube_load_or(parts, first + UNIT_POS, dim + TOTAL, 0) * kept);
-        cube_unroll
-        for (u32 i = 0; i < COLUMNS; i++) {
-            const u32 at = i * MOST_PARTS + UNIT_POS;
-            f32 sum = 0;
-            cube_unroll_by(16)
-            for (u32 part = 0; part < (at < dim ? count : 0); part++)
-                sum += cube_load(parts, first + part, at) * cube_load(shares, part);
-            sums[i] += sum;
-        }
-        cube_sync();
-    }
-    cube_unroll
-    for (u32 i = 0; i < COLUMNS; i++)
-        if (i * MOST_PARTS + UNIT_POS < dim)
-            cube_store(out, CUBE_POS_Z, CUBE_POS_Y, CUBE_POS_X, i * MOST_PARTS + UNIT_POS,
-                       total == 0 ? 0 : sums[i] / total);
 }
 
 #include CUBE_GENERIC_END

@@ -2,7 +2,7 @@
 #ifndef CUBE_KERNELS_ATTENTION_DECODE_H
 #define CUBE_KERNELS_ATTENTION_DECODE_H
 
-#include "attention.h"
+#include "parts.h"
 
 /* A row is one query of one head. A cube takes one row, or this many that share k and v. */
 enum { SHARING_ROWS = 4, DECODE_PLANES = 4 };
@@ -24,10 +24,6 @@ cube_fn f32 with_extras(f32 score, f32 cap, f32 term) {
     return (cap != 0 ? cap * cube_tanh(score / cap) : score) +
            (cube_is_finite(term) ? cube_clamp(binary, BELOW_ANY_SCORE, -BELOW_ANY_SCORE) : term);
 }
-
-/* A partial result is the weighted sum of its values, then the top score and the sum of weights. */
-enum { TOP, TOTAL, PARTIAL_EXTRAS };
-enum { MOST_PARTS = 128 };
 
 /* A CPU's cube takes the keys a block at a time. */
 enum { WIDEST_CPU_HEAD = 256, CPU_BLOCK = 128 };

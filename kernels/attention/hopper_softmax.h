@@ -1,86 +1,84 @@
-/* The running softmax of Hopper's attention, on the registers that wgmma leaves the scores in. */
-#ifndef CUBE_KERNELS_ATTENTION_HOPPER_SOFTMAX_H
-#define CUBE_KERNELS_ATTENTION_HOPPER_SOFTMAX_H
+/* From scores to weights, on the registers that wgmma leaves them in. hopper.cu includes this once
+ * for each instance, so it has no guard. `first` is the first key of the step. */
 
-#include <float.h>
+#define EACH_SCORE(i) \
+    cube_unroll \
+    for (u32 i = 0; i < cube_const(KEYS) / 2; i++)
 
-#include "hopper.h"
+/* Each plane loads its own 16 rows of the mask, a step ahead. terms: [panel, query, key]. */
+typedef struct cube_local(Masking) {
+    cube_view_mut(T, 3) terms;
+    cube_barrier landed;
+    u32 phase;
+}
+cube_local(Masking);
 
-cube_fragment_type(Scores, f32, ATTENTION_TILE);
-
-/* A unit has a part of two rows, and element i of a fragment lies in this one. */
-#define HALF_OF(i) ((i) / 2 % 2)
-
-typedef struct Row {
-    f32 top; /* a score, before its scale */
-    f32 sum;
-    f32 scale, offset;
-    f32 change;  /* of the weights so far, since the top has moved */
-    i32 visible; /* keys */
-} Row;
-
-/* An exponent is one multiply-add, score * scale - offset, and a row's offset is top * scale. Its
- * rounding shifts all of the row's exponents alike, by at most 4 while it is under 2^27. From there
- * on, any lower score is 8 below the top or more. Such a row takes as its scale a power of two,
- * whose product is exact, and so large that only the scores at the top have any weight. */
-cube_fn f32 scale_for(f32 top, f32 scale) {
-    const u32 exponent = cube_bitcast(u32, top) & 0x7f800000;
-    const f32 power = cube_bitcast(f32, ((40U + 2 * 127) << 23) - exponent);
-    return cube_abs(top * scale) >= 0x1p27F ? power : scale;
+cube_fn void cube_local(request_terms)(cube_local(Masking) * masking, cube_bulk_view(T, mask, 4),
+                                       query_tile tile, u32 plane, i32 first) {
+    if (!cube_const(EXTRAS) || !cube_extent(mask, 3) || first >= tile.end || UNIT_POS_PLANE != 0)
+        return;
+    const u32 batch = cube_extent(mask, 0) > 1 ? tile.batch : 0;
+    const u32 head = cube_extent(mask, 1) > 1 ? tile.head : 0;
+    const u32 query = cube_extent(mask, 2) > 1 ? tile.first + plane * PLANE_ROWS : 0;
+    cube_barrier_expect(masking->landed, cube_const(KEYS) / BLOCK * PLANE_ROWS * ROW_BYTES);
+    cube_unroll
+    for (u32 i = 0; i < cube_const(KEYS) / BLOCK; i++)
+        cube_bulk_load(cube_row(masking->terms, i), mask,
+                       cube_at(batch, head, query, first + i * BLOCK), masking->landed);
 }
 
-cube_fn Row empty_row(i32 visible) {
-    const Row row = {-FLT_MAX, 0, 0x1p-87F, -FLT_MAX * 0x1p-87F, 0, visible};
-    return row;
+/* The first two of the score_steps. */
+cube_fn void cube_local(adjust)(Scores *scores, cube_local(Masking) * masking,
+                                cube_bulk_view(T, mask, 4), score_steps steps, query_tile tile,
+                                u32 plane, i32 first) {
+    if (cube_const(EXTRAS) && steps.slope != 0) {
+        EACH_SCORE(i)
+        cube_fragment_at(*scores, i) = cube_fast_tanh(steps.slope * cube_fragment_at(*scores, i));
+    }
+    if (!cube_const(EXTRAS) || !cube_extent(mask, 3))
+        return;
+    const u32 last_row = cube_extent(mask, 2) > 1 ? PLANE_ROWS - 1 : 0;
+    cube_barrier_wait(masking->landed, masking->phase++);
+    cube_unroll
+    for (u32 i = 0; i < cube_const(KEYS) / 2; i += 2) {
+        const cube_vec(f32, 2) pair =
+            cube_load_vec(masking->terms, i / 32, (cube_fragment_row(i) & last_row) % PLANE_ROWS,
+                          cube_fragment_column(i % 32), 2);
+        cube_fragment_at(*scores, i) = steps.factor * cube_fragment_at(*scores, i) + pair[0];
+        cube_fragment_at(*scores, i + 1) =
+            steps.factor * cube_fragment_at(*scores, i + 1) + pair[1];
+    }
+    cube_plane_sync();
+    cube_local(request_terms)(masking, cube_pass_bulk(mask), tile, plane, first + cube_const(KEYS));
 }
 
-/* Turns the scores of the keys from `first` on into weights. A row's top may lag behind its scores
- * by LAG powers of two, so that most steps need not rescale the sums. */
-cube_fn void weigh(Scores *scores, Row *rows, i32 first, bool masks, f32 scale) {
-    enum { LAG = 8 };
+/* Hides the keys outside each query's band. The group's queries begin at `top`. */
+cube_fn void cube_local(hide)(Scores *scores, query_order order, i32 top, i32 first) {
+    if (first + cube_const(KEYS) > visible_to(order, top)) {
+        EACH_SCORE(i)
+        if ((i32)(i / 4 * 8 + i % 2) >= visible_to(order, top + (i32)cube_fragment_row(i)) - first -
+                                            (i32)cube_fragment_column(0))
+            cube_fragment_at(*scores, i) = -INFINITY;
+    }
+    if (first < top + BLOCK - 1 + order.low) {
+        EACH_SCORE(i)
+        if ((i32)(i / 4 * 8 + i % 2) <
+            top + (i32)cube_fragment_row(i) + order.low - first - (i32)cube_fragment_column(0))
+            cube_fragment_at(*scores, i) = -INFINITY;
+    }
+}
+
+cube_fn void cube_local(weigh)(Scores *scores, Row *rows, f32 scale) {
     f32 tops[2] = {-INFINITY, -INFINITY};
-    if (masks) {
-        cube_unroll
-        for (u32 i = 0; i < ATTENTION_TILE / 2; i++)
-            if ((i32)cube_fragment_column(i) >= rows[HALF_OF(i)].visible - first)
-                cube_fragment_at(*scores, i) = -INFINITY;
-    }
-    cube_unroll
-    for (u32 i = 0; i < ATTENTION_TILE / 2; i++)
-        tops[HALF_OF(i)] = cube_max(tops[HALF_OF(i)], cube_fragment_at(*scores, i));
-    cube_unroll
-    for (u32 half = 0; half < 2; half++) {
-        f32 top = cube_max(tops[half], cube_plane_shuffle_xor(tops[half], 1));
-        top = cube_max(top, cube_plane_shuffle_xor(top, 2));
-        Row *row = &rows[half];
-        const bool stays = (top - row->top) * row->scale <= LAG;
-        const f32 own = scale_for(top, scale);
-        const f32 offset = stays ? row->offset : cube_fma(top, own, 0.0F);
-        const bool ordinary = own == scale && row->scale == scale;
-        row->change = stays ? 1 : ordinary ? cube_fast_exp2(row->offset - offset) : 0;
-        row->sum *= row->change;
-        row->top = stays ? row->top : top;
-        row->scale = stays ? row->scale : own;
-        row->offset = offset;
-    }
-    cube_unroll
-    for (u32 i = 0; i < ATTENTION_TILE / 2; i++) {
-        const Row *row = &rows[HALF_OF(i)];
+    EACH_SCORE(i)
+    tops[HALF_OF(i)] = cube_max(tops[HALF_OF(i)], cube_fragment_at(*scores, i));
+    follow_top(&rows[0], tops[0], scale);
+    follow_top(&rows[1], tops[1], scale);
+    EACH_SCORE(i) {
+        Row *row = &rows[HALF_OF(i)];
         const f32 weight =
             cube_fast_exp2(cube_fma(cube_fragment_at(*scores, i), row->scale, -row->offset));
         cube_fragment_at(*scores, i) = weight;
-        rows[HALF_OF(i)].sum += weight;
+        row->sum += weight;
     }
 }
-
-/* Makes each row's last change the one that brings its weights to a sum of 1. */
-cube_fn void normalise(Row *rows) {
-    cube_unroll
-    for (u32 half = 0; half < 2; half++) {
-        f32 sum = rows[half].sum + cube_plane_shuffle_xor(rows[half].sum, 1);
-        sum += cube_plane_shuffle_xor(sum, 2);
-        rows[half].change = sum == 0 ? 0 : cube_fast_div(1.0F, sum);
-    }
-}
-
-#endif

@@ -1,13 +1,14 @@
-/* Attention of 16-bit types on any GPU. A cube takes a block of queries past the keys that they
- * see. out, q: [batch, heads, queries, dim].  k, v: [batch, heads / group, keys, dim]. mask:
- * [batch, heads, queries, keys]. `low` and `high` are a key_band. */
+/* Attention of 16-bit types on any GPU. A cube takes a block of rows past one stretch of the keys
+ * that they see. out, q: [batch, heads, rows, dim].  k, v: [batch, heads / group, keys, dim].
+ * mask: [batch, heads, rows, keys]. With several stretches the results go to `sums_of_parts`,
+ * [batch, heads, stretches, rows, dim], and to `extras`, which has PARTIAL_EXTRAS columns. */
 #include "streams.h"
 
 #include "softmax.h"
 
 #define CUBE_TYPES f16, bf16
 #define CUBE_CONFIGS AFTER_FIRST(~EACH_STREAMED_HEAD(AS_CONFIG))
-#define CUBE_CONFIG_NAMES DIM, MASKED, KEYS, RESIDENT, KB
+#define CUBE_CONFIG_NAMES DIM, MASKED, ROWS, KEYS, RESIDENT, KB
 #include CUBE_GENERIC_BEGIN
 
 #if cube_const(1) /* MASKED */
@@ -16,20 +17,27 @@
 #define AND_MASK
 #endif
 
-cube_tile_kernel(cube_library_attention_streams, cube_out(T, out, 4), cube_streamed(T, q, 4),
+cube_tile_kernel(cube_library_attention_streams, cube_out(T, out, 4),
+                 cube_out(f32, sums_of_parts, 5), cube_out(f32, extras, 5), cube_streamed(T, q, 4),
                  cube_streamed(T, k, 4), cube_streamed(T, v, 4), cube_in(T, mask, 4),
-                 cube_value(score_steps, steps), cube_scalar(i32, low), cube_scalar(i32, high),
-                 cube_scalar(u32, group), cube_units(256), cube_resident(cube_const(RESIDENT)),
-                 cube_needs(CUBE_FEATURE_GPU)) {
-    enum { ROWS = STREAMED_QUERIES, DIM = cube_const(DIM), KEYS = cube_const(KEYS) };
-    const u32 batch = (u32)CUBE_POS_Z, head = (u32)CUBE_POS_Y / group;
-    const i32 length = (i32)cube_extent(k, 2);
+                 cube_value(score_steps, steps), cube_value(streamed_cut, cut),
+                 cube_units(2 * cube_const(ROWS)), cube_resident(cube_const(RESIDENT)),
+                 cube_dependent, cube_needs(CUBE_FEATURE_GPU)) {
+    enum { ROWS = cube_const(ROWS), DIM = cube_const(DIM), KEYS = cube_const(KEYS) };
+    const u32 batch = (u32)CUBE_POS_Z, head = (u32)CUBE_POS_Y / cut.group;
+    const i32 length = (i32)cube_extent(k, 2), rows = (i32)cube_extent(q, 2);
 
     /* The last queries see most keys, so they start first. */
-    const i32 row = ROWS * (i32)(CUBE_COUNT_X - 1 - CUBE_POS_X);
-    const i32 last_row = cube_min(row + ROWS, (i32)cube_extent(q, 2)) - 1;
-    const u32 first = (u32)cube_max(row + low, 0) / KEYS * KEYS;
-    const i32 count = cube_min(last_row + high, length) - (i32)first;
+    const u32 blocks = (u32)(rows - 1) / ROWS + 1, split = (u32)CUBE_POS_X / blocks;
+    const i32 row = ROWS * (i32)(blocks - 1 - (u32)CUBE_POS_X % blocks);
+    const bool wraps = (u32)rows > cut.queries;
+    const i32 first_query = wraps ? 0 : row;
+    const i32 last_query = (wraps ? (i32)cut.queries : cube_min(row + ROWS, rows)) - 1;
+    const u32 first = (u32)cube_max(first_query + cut.low, 0) / KEYS * KEYS + split * cut.stretch;
+    const i32 count =
+        cube_min(cube_min(last_query + cut.high, length) - (i32)first, (i32)cut.stretch);
+    cube_wait_for_earlier();
+    cube_let_next_start();
 
     cube_tile_fetch(queries, q, IN_BATCH(row, 0), ROWS, DIM);
     cube_tile_accumulator(f32, sums, ROWS, DIM);
@@ -48,14 +56,22 @@ cube_tile_kernel(cube_library_attention_streams, cube_out(T, out, 4), cube_strea
         cube_tile_zip(scores, s, terms, term, steps.factor * s + term);
 #endif
         const i32 key = (i32)(first + KEYS * step);
-        if (key < last_row + low || key + KEYS > cube_min(row + high, length))
-            cube_tile_map(scores, s,
-                          is_seen(key + (i32)cube_tile_index(1), row + (i32)cube_tile_index(0), low,
-                                  high, length)
+        if (key < last_query + cut.low || key + KEYS > cube_min(first_query + cut.high, length)) {
+            cube_tile_per_row(i32, query, scores);
+            cube_tile_map(query, _, (row + cube_tile_index(0)) % cut.queries);
+            cube_tile_zip(scores, s, query, own,
+                          is_seen(key + (i32)cube_tile_index(1), own, cut.low, cut.high, length)
                               ? s
                               : -INFINITY);
+        }
         WEIGH(scores, top, total, sums, steps.scale);
         cube_tile_mma(sums, scores, values);
+    }
+    if (cut.splits > 1) {
+        cube_tile_store(sums_of_parts, sums, cube_at(batch, CUBE_POS_Y, split, row, 0));
+        cube_tile_store(extras, top, cube_at(batch, CUBE_POS_Y, split, row, TOP));
+        cube_tile_store(extras, total, cube_at(batch, CUBE_POS_Y, split, row, TOTAL));
+        return;
     }
     NORMALISE(sums, total);
     cube_tile_store(out, sums, IN_BATCH(row, 0));

@@ -2,22 +2,28 @@
 #ifndef CUBE_KERNELS_ATTENTION_STREAMS_H
 #define CUBE_KERNELS_ATTENTION_STREAMS_H
 
-#include "attention.h"
+#include "parts.h"
 
-enum { STREAMED_QUERIES = 128 };
-
-/* (the widest head, whether there is a mask, keys in a step, cubes on a multiprocessor, the KB of
- * shared memory that it needs) */
+/* (the widest head, whether there is a mask, queries, keys in a step, cubes on a multiprocessor,
+ * the KB of shared memory that it needs) */
 // clang-format off
 #define EACH_STREAMED_HEAD(row) \
-    row(64, 0, 128, 2, 82) \
-    row(96, 0, 64, 2, 74) \
-    row(128, 0, 64, 2, 98) \
-    row(192, 0, 64, 1, 146) \
-    row(256, 0, 64, 1, 130) \
-    row(64, 1, 64, 2, 82) \
-    row(128, 1, 64, 1, 130) \
-    row(256, 1, 64, 1, 146)
+    row(64, 0, 128, 128, 2, 82) \
+    row(64, 0, 64, 128, 3, 74) \
+    row(128, 0, 128, 64, 2, 98) \
+    row(128, 0, 64, 64, 2, 82) \
+    row(192, 0, 64, 64, 1, 122) \
+    row(256, 0, 64, 64, 1, 98) \
+    row(64, 1, 64, 64, 3, 58) \
+    row(128, 1, 64, 64, 2, 98) \
+    row(256, 1, 64, 64, 1, 106)
 // clang-format on
+
+/* How the cubes of one head share its scores. */
+typedef struct streamed_cut {
+    i32 low, high; /* a key_band */
+    u32 queries;   /* row r is query r % queries, where several heads lie as one */
+    u32 group, splits, stretch;
+} streamed_cut;
 
 #endif

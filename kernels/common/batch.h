@@ -33,10 +33,16 @@ static inline cube_grid batch_grid(cube_tensor slice, size_t cubes) {
     return cube_blocks(cubes, slice.shape[1], slice.shape[0]);
 }
 
+/* The same, for a kernel whose cubes may have any size. */
+static inline cube_grid batch_grid_of(cube_tensor slice, size_t cubes, size_t units) {
+    return cube_grid(cube_xyz(cubes, slice.shape[1], slice.shape[0]), cube_xyz(units));
+}
+
 /* In a kernel: where that cube's matrix has this element. */
 #define IN_BATCH(row, column) cube_at(CUBE_POS_Z, CUBE_POS_Y, row, column)
 
-/* That matrix, as a view of rank 2. */
+/* That matrix, as a view of rank 2, and one of its rows. */
 #define MATRIX_OF(view) cube_row(cube_row(view, CUBE_POS_Z), CUBE_POS_Y)
+#define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
 
 #endif

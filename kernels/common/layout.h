@@ -14,6 +14,22 @@ static inline bool lies_in_vectors(cube_client *client, cube_tensor tensor, uint
            cube_misalignment_of(client, tensor) == 0;
 }
 
+/* Whether the last two axes lie in row-major order, with no gaps. */
+static inline bool is_packed_matrix(cube_tensor x) {
+    return (x.shape[3] == 1 || x.strides[3] == 1) &&
+           (x.shape[2] == 1 || x.strides[2] == x.shape[3]);
+}
+
+/* Whether each row of x is packed, and lies as far past a boundary as that of out. */
+static inline bool lie_alike(cube_client *client, cube_tensor x, cube_tensor out) {
+    const size_t width = 16 / cube_dtype_size(x.dtype);
+    bool alike = x.strides[3] == 1 && out.strides[3] == 1 &&
+                 cube_misalignment_of(client, x) == cube_misalignment_of(client, out);
+    for (int axis = 0; axis < 3; axis++)
+        alike = alike && x.strides[axis] % width == out.strides[axis] % width;
+    return alike;
+}
+
 /* Whether a tensor can be a cube_bulk_in, or with `stored` a cube_bulk_out. */
 static inline bool suits_bulk(cube_client *client, cube_tensor tensor, bool stored) {
     const size_t width = 16 / cube_dtype_size(tensor.dtype);

@@ -5,11 +5,12 @@
 #include "../common/check.h"
 #include "../common/dtype.h"
 #include "../common/path.h"
+#include "skewed.h"
 
 cube_extern(cube_library_copy_tiles);
 cube_extern(cube_library_convert);
 
-enum { OUT, X, NARROW_COLUMNS = 8, LONG_COLUMNS = 1024 };
+enum { NARROW_COLUMNS = 8, LONG_COLUMNS = 1024 };
 
 /* The same bytes as unsigned integers, if the elements have this size. */
 static cube_tensor raw(cube_tensor tensor, size_t bytes) {
@@ -23,17 +24,16 @@ static bool is_half(cube_dtype dtype) {
     return is_float_of(dtype, 16, 16);
 }
 
-/* A call is the two tensors, as [z, y, rows, columns]. */
 static bool needs_convert(const device *on, const void *call) {
     (void)on;
     const cube_tensor *tensors = call;
-    const cube_dtype to = tensors[OUT].dtype, from = tensors[X].dtype;
+    const cube_dtype to = tensors[COPY_OUT].dtype, from = tensors[COPY_X].dtype;
     return to != from && !(is_half(to) && from == CUBE_F32) && !(is_half(from) && to == CUBE_F32);
 }
 
 static cube_status launch_convert(const device *on, const void *call) {
     const cube_tensor *tensors = call;
-    const cube_tensor out = tensors[OUT], x = tensors[X];
+    const cube_tensor out = tensors[COPY_OUT], x = tensors[COPY_X];
     const size_t across = cube_div_ceil(out.shape[3], CONVERT_ROW);
     return cube_launch(on->client, cube_library_convert, batch_grid(out, across * out.shape[2]),
                        raw(out, 1), raw(out, 2), raw(out, 4), raw(out, 8), raw(x, 1), raw(x, 2),
@@ -42,8 +42,8 @@ static cube_status launch_convert(const device *on, const void *call) {
 
 static cube_status launch_tiles(cube_client *client, const cube_tensor *tensors, bool square,
                                 bool transposed) {
-    cube_tensor out = tensors[OUT];
-    cube_tensor x = tensors[X];
+    cube_tensor out = tensors[COPY_OUT];
+    cube_tensor x = tensors[COPY_X];
     const size_t bytes = cube_max(cube_dtype_size(out.dtype), cube_dtype_size(x.dtype));
     if (out.dtype == x.dtype) {
         out = raw(out, bytes);
@@ -59,7 +59,7 @@ static cube_status launch_tiles(cube_client *client, const cube_tensor *tensors,
 
 static bool is_transpose(const device *on, const void *call) {
     (void)on;
-    const cube_tensor *x = (const cube_tensor *)call + X;
+    const cube_tensor *x = (const cube_tensor *)call + COPY_X;
     return x->shape[2] >= NARROW_COLUMNS && x->strides[2] == 1 && x->strides[3] > 1;
 }
 
@@ -69,7 +69,7 @@ static cube_status launch_transpose(const device *on, const void *call) {
 
 static bool has_short_rows(const device *on, const void *call) {
     (void)on;
-    const cube_tensor *out = (const cube_tensor *)call + OUT;
+    const cube_tensor *out = (const cube_tensor *)call + COPY_OUT;
     return out->shape[2] >= NARROW_COLUMNS && out->shape[3] < LONG_COLUMNS;
 }
 
@@ -83,6 +83,7 @@ static cube_status launch_long_rows(const device *on, const void *call) {
 
 static const path paths[] = {
     {"copy/convert", needs_convert, launch_convert},
+    {"copy/skewed", cube_library_supports_skewed, cube_library_launch_skewed},
     {"copy/transpose", is_transpose, launch_transpose},
     {"copy/short_rows", has_short_rows, launch_short_rows},
     {"copy/long_rows", NULL, launch_long_rows},
@@ -97,7 +98,7 @@ static cube_status copy_slice(cube_client *client, const cube_tensor *tensors,
 /* out is packed along the last axis, if along any. The axis that x is packed along becomes the
  * rows. */
 static void arrange(operands *all) {
-    const cube_tensor *x = &all->tensors[X];
+    const cube_tensor *x = &all->tensors[COPY_X];
     cube_library_simplify(all, true);
     for (int axis = 0; axis + 2 < (int)x->rank; axis++)
         if (x->strides[axis] == 1 && x->shape[axis] > 1)

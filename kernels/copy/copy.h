@@ -4,6 +4,9 @@
 
 #include "../common/batch.h"
 
+/* A path's call is the two tensors, as [z, y, rows, columns]. */
+enum { COPY_OUT, COPY_X };
+
 /* A tile is a square, or one row of this many bytes of the wider type. */
 enum { COPY_SQUARE = 64, COPY_ROW_BYTES = 8192, CONVERT_ROW = 1024 };
 

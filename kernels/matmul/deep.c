@@ -1,17 +1,13 @@
 /* Very deep products. An f32 sum of n like terms may be off by n / 2^25 of itself, and no kernel's
  * loop has registers to spare for a second sum. So stretches of k become a batch of products, which
  * add to partial sums in as many rounds as it takes. */
-#include "matmul.h"
+#include "stretches.h"
 
 #include "../common/check.h"
-#include "../common/dtype.h"
 #include "../common/workspace.h"
 
-/* Cutting pays for its partial sums only where k dwarfs a side of out. */
-enum { DEEP = 1 << 16, DEPTH_FOR_EACH_LINE = 256 };
-
-/* The additions that one sum takes, and the fewest units that share a sum in a GPU's gemv. */
-enum { LONGEST_CHAIN = 2048, GEMV_SHARERS = 32 };
+/* The fewest units that share a sum in a GPU's gemv. */
+enum { GEMV_SHARERS = 32 };
 
 static size_t stretch_for(const path *chosen) {
     const bool shares = chosen->launch == cube_library_launch_gemv_dots ||
@@ -19,26 +15,27 @@ static size_t stretch_for(const path *chosen) {
     return shares ? GEMV_SHARERS * LONGEST_CHAIN : LONGEST_CHAIN;
 }
 
-static bool would_drift(const path *chosen, const product *work) {
-    const size_t depth = work->a.shape[3];
-    const size_t lines = cube_min(work->out.shape[2], work->out.shape[3]);
+/* A GPU's tiled paths cut k themselves, as far as one launch can. */
+static bool would_drift(const device *on, const path *chosen, const product *work) {
+    const size_t depth = work->a.shape[3], stretch = stretch_for(chosen);
     const bool totals_in_f64 = chosen->launch == cube_library_launch_gemv_cpu_dots ||
                                chosen->launch == cube_library_launch_gemv_cpu_strips;
-    return depth > DEEP && depth >= 2 * stretch_for(chosen) &&
-           depth / DEPTH_FOR_EACH_LINE > lines && is_float_of(work->a.dtype, 8, 32) &&
-           !totals_in_f64;
+    const bool cuts_itself = on->is_gpu && stretch == LONGEST_CHAIN &&
+                             depth <= cube_library_most_stretches(work) * LONGEST_CHAIN;
+    return cube_library_is_deep(work) && depth >= 2 * stretch && !totals_in_f64 && !cuts_itself;
 }
 
-bool cube_library_reserve_deep(cube_client *client, const path *chosen, const product *work,
+bool cube_library_reserve_deep(const device *on, const path *chosen, const product *work,
                                cube_tensor *partial) {
-    if (!would_drift(chosen, work))
+    if (!would_drift(on, chosen, work))
         return false;
     const size_t *shape = work->out.shape;
-    const size_t room =
-        cube_clamp(MOST_PARTIAL_SUMS / cube_elements(work->out), (size_t)1, (size_t)MOST_STRETCHES);
+    const size_t room = cube_clamp(MOST_PARTIAL_BYTES / sizeof(f32) / cube_elements(work->out),
+                                   (size_t)1, (size_t)MOST_STRETCHES);
     const size_t at_once = cube_min(room, work->a.shape[3] / stretch_for(chosen));
-    return cube_zeros(client, partial, CUBE_F32,
-                      cube_shape(shape[0], shape[1], at_once * shape[2], shape[3])) == CUBE_OK;
+    return cube_zeros(on->client, partial, CUBE_F32,
+                      cube_shape(shape[0], shape[1], at_once * shape[2], partial_pitch(work))) ==
+           CUBE_OK;
 }
 
 /* `count` stretches of a matrix's axis, from `first` on, as [z, y, count, rows, columns]. */
@@ -58,7 +55,8 @@ static cube_status add_round(cube_client *client, const product *work, cube_tens
                              launcher *multiply, size_t first, size_t count, size_t length) {
     product plain = bare_product(work);
     plain.accumulate = true;
-    operands all = {{stretches_of(partial, 2, 0, count, work->out.shape[2]),
+    operands all = {{stretches_of(cube_slice(partial, 3, 0, work->out.shape[3]), 2, 0, count,
+                                  work->out.shape[2]),
                      stretches_of(work->a, 3, first, count, length),
                      stretches_of(work->b, 2, first, count, length), CUBE_NONE, CUBE_NONE},
                     5};
@@ -77,7 +75,8 @@ cube_status cube_library_multiply_deep(cube_client *client, const path *chosen, 
     for (size_t done = 0; done < whole && status == CUBE_OK; done += at_once)
         status = add_round(client, work, partial, multiply, done * stretch,
                            cube_min(at_once, whole - done), stretch);
+    const device on = cube_library_device(client);
     if (status == CUBE_OK)
-        status = cube_library_join_stretches(client, work, partial);
+        status = cube_library_join_stretches(&on, work, partial);
     return after_freeing(client, partial, status);
 }

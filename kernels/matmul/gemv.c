@@ -5,10 +5,10 @@
 #include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
+#include "stretches.h"
 
 cube_extern(cube_library_gemv_dots);
 cube_extern(cube_library_gemv_strips);
-cube_extern(cube_library_matmul_join);
 cube_extern(cube_library_gemv_cpu_dots);
 cube_extern(cube_library_gemv_cpu_strips);
 
@@ -21,15 +21,6 @@ enum { MOST_TERMS = 1 << 30 };
 
 /* Strips of this many vectors read whole cache lines. */
 enum { LINE_STRIP = 8, NARROWEST_STRIP = 2 };
-
-static cube_tensor of_width(cube_tensor tensor, bool wide) {
-    return !cube_is_none(tensor) && (tensor.dtype == CUBE_F32) == wide ? tensor : CUBE_NONE;
-}
-
-#define RESULT_ARGUMENTS(work) \
-    of_width((work)->out, false), of_width((work)->bias, false), of_width((work)->out, true), \
-        of_width((work)->bias, true), (work)->row_scales, (work)->column_scales, \
-        cube_by_value(epilogue)
 
 /* How the cubes of a GPU share the columns: `ways` for dots, and the next two for strips. */
 typedef struct cut {
@@ -76,26 +67,17 @@ static cube_status launch_stretches(cube_client *client, const product *work, cu
                        work->b, plan.across, stretch, plan.width, plan.owned, cube_config(rows));
 }
 
-cube_status cube_library_join_stretches(cube_client *client, const product *work,
-                                        cube_tensor partial) {
-    const size_t *shape = work->out.shape;
-    const matmul_epilogue epilogue = epilogue_of(work);
-    return cube_launch(client, cube_library_matmul_join,
-                       batch_grid(work->out, cube_div_ceil(shape[2] * shape[3], JOIN_UNITS)),
-                       RESULT_ARGUMENTS(work), partial, shape[2]);
-}
-
-static cube_status launch_and_join(cube_client *client, const product *work, cut plan,
+static cube_status launch_and_join(const device *on, const product *work, cut plan,
                                    size_t stretch) {
     const size_t *shape = work->out.shape;
     const size_t stretches = cube_div_ceil(work->a.shape[3], stretch);
     product parts = bare_product(work);
-    TRY(cube_empty(client, &parts.out, CUBE_F32,
-                   cube_shape(shape[0], shape[1], stretches * shape[2], shape[3])));
-    cube_status status = launch_stretches(client, &parts, plan, stretch);
+    TRY(cube_empty(on->client, &parts.out, CUBE_F32,
+                   cube_shape(shape[0], shape[1], stretches * shape[2], partial_pitch(work))));
+    cube_status status = launch_stretches(on->client, &parts, plan, stretch);
     if (status == CUBE_OK)
-        status = cube_library_join_stretches(client, work, parts.out);
-    return after_freeing(client, parts.out, status);
+        status = cube_library_join_stretches(on, work, parts.out);
+    return after_freeing(on->client, parts.out, status);
 }
 
 static size_t cubes_to_fill(const device *on, cube_tensor b) {
@@ -109,7 +91,7 @@ static cube_status launch_on_gpu(const device *on, const product *work, cut plan
         return launch_stretches(on->client, work, plan, k);
     const size_t stretches = cube_min(2 * on->processors / (plan.across * batch), MOST_STRETCHES);
     const size_t stretch = cube_div_ceil(k, stretches * SHORTEST_STRETCH) * SHORTEST_STRETCH;
-    return launch_and_join(on->client, work, plan, stretch);
+    return launch_and_join(on, work, plan, stretch);
 }
 
 static bool has_few_rows(const product *work) {
@@ -117,8 +99,12 @@ static bool has_few_rows(const product *work) {
            is_float_of(work->a.dtype, 16, 32);
 }
 
+/* Several rows of a shallow product are quicker in tiles. */
 static bool suits_gpu(const device *on, const product *work) {
-    return on->is_gpu && has_few_rows(work) && work->a.shape[3] <= MOST_TERMS;
+    const size_t k = work->a.shape[3];
+    return on->is_gpu && has_few_rows(work) && k <= MOST_TERMS &&
+           (work->a.shape[2] == 1 ||
+            (k >= SHORTEST_STRETCH && !cube_library_supports_matmul_wgmma(on, work)));
 }
 
 static bool terms_lie_in_vectors(const device *on, const product *work) {
@@ -136,7 +122,9 @@ cube_status cube_library_launch_gemv_dots(const device *on, const void *call) {
 
 bool cube_library_supports_gemv_strips(const device *on, const void *call) {
     const product *work = call;
-    return suits_gpu(on, work) && work->b.strides[3] == 1 && work->a.strides[3] == 1;
+    return suits_gpu(on, work) && work->b.strides[3] == 1 && work->a.strides[3] == 1 &&
+           (work->a.shape[3] >= 2 * SHORTEST_STRETCH ||
+            !cube_library_supports_matmul_wgmma(on, work));
 }
 
 cube_status cube_library_launch_gemv_strips(const device *on, const void *call) {

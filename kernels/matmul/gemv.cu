@@ -1,7 +1,8 @@
 /* Products of up to ROWS rows on a GPU. a: [z, y, m, k].
  *
  * `across` cubes cover the columns, and each such set takes one `stretch` of k. With several
- * stretches the result is a workspace of [z, y, stretches * m, n], which a last kernel adds up.
+ * stretches the result is a workspace of [z, y, stretches * m, n], padded as
+ * stretches.h says, which a last kernel adds up.
  * The launcher has checked the strides and the alignments. */
 #include "gemv.h"
 
@@ -10,7 +11,9 @@
 #define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
 
-#include "gemv_epilogue.h"
+#define Result T
+#define RESULT_LANES 1
+#include "epilogue.h"
 
 #define LANES cube_vec_width(T)
 #define Raw cube_vec(cube_bits(T), LANES)
@@ -19,7 +22,7 @@
 cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
             cube_units(DOT_PLANES * 32), cube_resident(cube_const(ROWS) == 1 ? 3 : 2),
-            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
+            cube_dependent, cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { BATCH = 2, SUMS = cube_const(ROWS) * DOT_COLUMNS };
     cube_shared(f32, partial, DOT_PLANES, SUMS);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
@@ -32,6 +35,8 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
     const usize first = group * DOT_COLUMNS;
     const u32 end = first < n ? cube_min((split + 1) * stretch, (u32)cube_extent(rows, 1)) : 0;
     const u32 step = ways * 32 * LANES;
+    cube_wait_for_earlier();
+    cube_let_next_start();
 
     cube_vec(f32, SUMS) sums = cube_vec_splat(f32, SUMS, 0);
     for (u32 at = split * stretch + UNIT_POS * LANES % step; at < end; at += BATCH * step) {
@@ -63,7 +68,7 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
 
     const u32 row = UNIT_POS_PLANE / DOT_COLUMNS;
     const usize column = first + UNIT_POS_PLANE % DOT_COLUMNS;
-    if (PLANE_POS % ways != 0 || row >= m || column >= n)
+    if (PLANE_POS % ways != 0 || row >= m)
         return;
     f32 sum = 0;
     for (u32 way = 0; way < ways; way++)
@@ -80,8 +85,8 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
 cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, width),
             cube_scalar(u32, owned), cube_units(STRIP_PLANES * 32),
-            cube_resident(cube_const(ROWS) == 1 ? 2 : 1), cube_needs(CUBE_FEATURE_GPU),
-            cube_unchecked) {
+            cube_resident(cube_const(ROWS) == 1 ? 2 : 1), cube_dependent,
+            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { ROWS = cube_const(ROWS), BATCH = ROWS == 1 ? 6 : 8 };
     cube_shared(f32, partial, STRIP_PLANES, ROWS, WIDEST_STRIP * LANES);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
@@ -102,6 +107,8 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
         at < end ? (u32)((cube_misalignment(right) + at * cube_stride(right, 0)) % LANES) : 0;
     const u32 place = UNIT_POS_PLANE % width * LANES;
     const i64 start = (i64)(first + place) - early;
+    cube_wait_for_earlier();
+    cube_let_next_start();
 
     cube_vec(f32, LANES) sums[ROWS];
     EACH_ROW(row)
@@ -144,10 +151,10 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
 
     const u32 row = UNIT_POS / owned;
     const usize column = first + UNIT_POS % owned;
-    if (row >= m || column >= n)
+    if (row >= m)
         return;
     f32 sum = 0;
-    for (u32 plane = 0; plane < STRIP_PLANES; plane++)
+    for (u32 plane = 0; plane < STRIP_PLANES && column < n; plane++)
         sum += cube_load(partial, plane, row, UNIT_POS % owned);
     STORE_RESULT(split * m + row, column, sum);
 }

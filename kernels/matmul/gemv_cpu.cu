@@ -8,7 +8,9 @@
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-#include "gemv_epilogue.h"
+#define Result T
+#define RESULT_LANES 1
+#include "epilogue.h"
 
 #define LANES 8
 #define RUN 1024

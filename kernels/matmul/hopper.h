@@ -5,23 +5,24 @@
 #include "../common/wgmma.h"
 #include "matmul.h"
 
-/* Matmul tiles: (groups of 64 rows, columns, cubes that share B). Sums of fp8 need a second
- * fragment, so there the widest tile has 192 columns. */
+/* Matmul tiles: (groups of 64 rows, columns, cubes that share B, cubes on a multiprocessor). Sums
+ * of fp8 need a second fragment, so there the widest tile has 192 columns. */
 // clang-format off
 #define EACH_MATMUL_TILE(row) \
-    row(2, 256, 2) \
-    row(2, 128, 1) \
-    row(2, 64, 1) \
-    row(1, 64, 1)
+    row(2, 256, 2, 1) \
+    row(2, 192, 1, 1) \
+    row(1, 128, 1, 1) \
+    row(1, 64, 1, 2)
 // clang-format on
 #define MATMUL_TILES AFTER_FIRST(~EACH_MATMUL_TILE(AS_CONFIG))
 #define COLUMNS_FOR(columns, is_fp8) ((is_fp8) && (columns) > 192 ? 192 : (columns))
 
-/* Bytes have only the first tile and the last. */
-#define IS_FOR_BYTES(groups, cubes) ((groups) == 1 || (cubes) == 2)
-
 /* Shared memory is a ring of stages, and then a block of results for each half of a group. */
-enum { RING_BLOCKS = 24, MATMUL_BYTES = (RING_BLOCKS + 4) * BLOCK_BYTES };
+#define RING_BLOCKS(resident) (24 / (resident))
+#define MATMUL_BYTES(groups, resident) ((RING_BLOCKS(resident) + 2 * (groups)) * BLOCK_BYTES)
+
+/* Planes that start loads. A ring has at least as many stages. */
+enum { PRODUCERS = 4 };
 
 /* The tiles of all the products, where a row is as high as a cluster. */
 typedef struct tile_order {

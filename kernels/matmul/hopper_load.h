@@ -1,6 +1,13 @@
 /* The producer of Hopper's matmul. hopper.cu includes this once for each instance, so it has no
  * guard. */
 
+#undef OPERAND_BOX
+#if cube_type_is(T, f32)
+#define OPERAND_BOX cube_tf32_box
+#else
+#define OPERAND_BOX cube_swizzled_box
+#endif
+
 /* One step's depth of the lines from `line` on, for this cube alone or for several. */
 cube_fn void cube_local(load_box)(cube_view_mut(T, 2) to, cube_bulk_view(T, x, 4), tile_place tile,
                                   bool transposed, u32 line, u32 step, cube_barrier barrier,
@@ -43,4 +50,33 @@ cube_fn void cube_local(load_stage)(cube_ring *ring, cube_view_mut(T, 4) lefts,
             cube_local(load_box)(to, cube_pass_bulk(b), tile, transposes & CUBE_TRANSPOSE_B,
                                  tile.column * WIDTH + i * BLOCK, step, stage.barrier, CUBES);
     }
+}
+
+/* One unit of each of the producer's planes calls it, and they fill the stages in turn. With few
+ * rows, the zeros under them are loaded only on the first way round the ring. */
+cube_fn void cube_local(load_tiles)(cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                    cube_view_mut(T, 3) rights, cube_bulk_view(T, a, 4),
+                                    cube_bulk_view(T, short_a, 4), cube_bulk_view(T, b, 4),
+                                    u32 transposes, tile_order order, u32 producer) {
+    enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES) };
+    const u32 tall_loads =
+        GROUPS == 1 && cube_extent(short_a, 2) ? (u32)cube_extent(lefts, 0) : UINT32_MAX;
+    u32 loads = 0;
+    for (u32 index = (u32)CUBE_POS_X / CUBES; index < order.count;
+         index += (u32)CUBE_COUNT_X / CUBES) {
+        const tile_place tile = place_of(order, index);
+        cube_wait_for_earlier();
+        cube_unroll_by(1)
+        for (u32 step = 0; step < order.steps; step++, loads++) {
+            if (loads % PRODUCERS == producer)
+                cube_local(load_stage)(ring, lefts, rights, cube_pass_bulk(a),
+                                       cube_pass_bulk(short_a), cube_pass_bulk(b), transposes, tile,
+                                       tile.z * order.skip + step,
+                                       GROUPS == 1 && loads >= tall_loads);
+            else
+                cube_pipeline_skip(ring, 1);
+        }
+    }
+    if (CUBES > 1 && producer == 0)
+        cube_pipeline_drain(ring);
 }

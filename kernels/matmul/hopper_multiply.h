@@ -10,7 +10,7 @@ cube_fn void cube_local(start_step)(Sums *sums, cube_ring *ring, cube_view_mut(T
     cube_let(right, cube_row(rights, stage));
     if (transposes == 0)
         cube_group_mma(*sums, left, right, 0, adds);
-#if !IS_BYTES
+#if IS_HALF
     else if (transposes == CUBE_TRANSPOSE_A)
         cube_group_mma(*sums, left, right, CUBE_TRANSPOSE_A, adds);
     else if (transposes == CUBE_TRANSPOSE_B)
@@ -21,23 +21,27 @@ cube_fn void cube_local(start_step)(Sums *sums, cube_ring *ring, cube_view_mut(T
     cube_group_commit();
 }
 
+/* The two fragments of fp8 leave no registers for that. */
+#define LOADS_TERMS_EARLY (!IS_FP8)
+
 #if IS_FP8
 
 /* The tensor cores add fp8 products with too few bits for more than two steps. */
-cube_fn void cube_local(multiply_in_pairs)(Sums *total, Sums *part, cube_ring *ring,
-                                           cube_view_mut(T, 4) lefts, cube_view_mut(T, 3) rights,
-                                           u32 group, u32 steps) {
+cube_fn void cube_local(multiply)(Sums *total, cube_ring *ring, cube_view_mut(T, 4) lefts,
+                                  cube_view_mut(T, 3) rights, u32 group, u32 transposes,
+                                  u32 steps) {
+    Sums part = {};
     cube_unroll_by(1)
     for (u32 step = 0; step < steps; step += 2) {
-        cube_local(start_step)(part, ring, lefts, rights, group, 0, false);
-        cube_local(start_step)(part, ring, lefts, rights, group, 0, true);
+        cube_local(start_step)(&part, ring, lefts, rights, group, transposes, false);
+        cube_local(start_step)(&part, ring, lefts, rights, group, transposes, true);
         cube_group_wait(1);
         cube_pipeline_release(ring);
         cube_group_wait(0);
         cube_pipeline_release(ring);
         cube_unroll
         for (u32 i = 0; i < cube_fragment_len(*total); i++)
-            cube_fragment_at(*total, i) += cube_fragment_at(*part, i);
+            cube_fragment_at(*total, i) += cube_fragment_at(part, i);
     }
 }
 

@@ -15,6 +15,7 @@ static const path paths[] = {
      cube_library_launch_gemv_cpu_dots},
     {"matmul/gemv_cpu_strips", cube_library_supports_gemv_cpu_strips,
      cube_library_launch_gemv_cpu_strips},
+    {"matmul/small", cube_library_supports_small_matmuls, cube_library_launch_small_matmuls},
     {"matmul/wgmma", cube_library_supports_matmul_wgmma, cube_library_launch_matmul_wgmma},
     {"matmul/wgmma_copied", cube_library_supports_wgmma_copied, cube_library_launch_wgmma_copied},
     {"matmul/tiles_tf32", cube_library_supports_tf32, cube_library_launch_tf32},
@@ -180,7 +181,7 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     const device on = cube_library_device(client);
     const path *chosen = cube_library_choose(paths, &on, &work);
     cube_tensor partial;
-    if (cube_library_reserve_deep(client, chosen, &work, &partial))
+    if (cube_library_reserve_deep(&on, chosen, &work, &partial))
         return cube_library_multiply_deep(client, chosen, &work, partial, launch_product);
 
     /* Only the allocator knows whether copies fit, and the later paths need none. */

@@ -31,17 +31,31 @@ static inline product bare_product(const product *work) {
     return bare;
 }
 
-/* What follows the sum, for kernels that finish in f32. */
+/* What follows the sum: see epilogue.h. */
 typedef struct matmul_epilogue {
-    f32 scale;
+    f64 scale;
     u32 activation;
     bool accumulate;
 } matmul_epilogue;
 
 static inline matmul_epilogue epilogue_of(const product *work) {
-    const matmul_epilogue epilogue = {(f32)work->scale, work->activation, work->accumulate};
+    const matmul_epilogue epilogue = {work->scale, work->activation, work->accumulate};
     return epilogue;
 }
+
+static inline cube_tensor of_width(cube_tensor tensor, bool wide) {
+    return !cube_is_none(tensor) && (tensor.dtype == CUBE_F32) == wide ? tensor : CUBE_NONE;
+}
+
+/* For RESULT_PARAMETERS, where `epilogue` is a variable. */
+#define RESULT_ARGUMENTS(work) \
+    of_width((work)->out, false), of_width((work)->bias, false), of_width((work)->out, true), \
+        of_width((work)->bias, true), (work)->row_scales, (work)->column_scales, \
+        cube_by_value(epilogue)
+
+typedef struct result_place {
+    usize z, y, row, column;
+} result_place;
 
 /* The most rows that the gemv paths take. */
 enum { FEW_ROWS = 4 };
@@ -49,23 +63,19 @@ enum { FEW_ROWS = 4 };
 path_predicate cube_library_supports_gemv_dots, cube_library_supports_gemv_strips;
 path_predicate cube_library_supports_gemv_cpu_dots, cube_library_supports_gemv_cpu_strips;
 path_predicate cube_library_supports_matmul_wgmma, cube_library_supports_wgmma_copied;
-path_predicate cube_library_supports_tf32;
+path_predicate cube_library_supports_tf32, cube_library_supports_small_matmuls;
 path_launcher cube_library_launch_gemv_dots, cube_library_launch_gemv_strips;
 path_launcher cube_library_launch_gemv_cpu_dots, cube_library_launch_gemv_cpu_strips;
 path_launcher cube_library_launch_matmul_wgmma, cube_library_launch_wgmma_copied;
-path_launcher cube_library_launch_tf32, cube_library_launch_matmul_tiles;
+path_launcher cube_library_launch_tf32, cube_library_launch_small_matmuls,
+    cube_library_launch_matmul_tiles;
 
 /* Allocates the `copies` that cube_library_launch_wgmma_copied fills and frees, if they fit. */
 bool cube_library_reserve_copies(const device *on, product *work);
 
-/* Finishes the product from sums over stretches of k, in partial: [z, y, stretches * m, n]. */
-enum { MOST_STRETCHES = 128, MOST_PARTIAL_SUMS = 1 << 22 };
-cube_status cube_library_join_stretches(cube_client *client, const product *work,
-                                        cube_tensor partial);
-
 /* Whether the path's own sums would drift over this depth, and there is room to cut it. If so,
  * `partial` is a workspace that cube_library_multiply_deep uses and frees. */
-bool cube_library_reserve_deep(cube_client *client, const path *chosen, const product *work,
+bool cube_library_reserve_deep(const device *on, const path *chosen, const product *work,
                                cube_tensor *partial);
 
 /* `multiply` takes slices of out, a and b, and a product for the rest. */

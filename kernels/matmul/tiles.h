@@ -4,20 +4,44 @@
 
 #include "matmul.h"
 
-/* The kinds of block: (kind, rows, columns, units, cubes on a multiprocessor). A unit sums 64
- * elements, since the epilogue's code grows with that; but tf32 is bound by reading its operands. A
- * CPU packs less for a large one, and for a flat one may read b where it lies. */
-#define SQUARE_BLOCK 0, 128, 128, 256, 2
-#define TF32_BLOCK 1, 128, 128, 128, 2
-#define F32_BLOCK 2, 128, 64, 128, 3
-#define F64_BLOCK 3, 64, 128, 128, 2
-#define LARGE_BLOCK 4, 256, 256, 128, 1
-#define FLAT_BLOCK 5, 32, 64, 128, 1
-#define MEDIUM_BLOCK 7, 64, 64, 128, 1
+/* What a block is built for. These also stand in #if. */
+#define GPU_BYTES 1
+#define GPU_HALVES 2
+#define GPU_F32 4
+#define GPU_TF32 8
+#define GPU_F64 16
+#define GPU_SMALL 32 /* many small matrices of halves */
+#define CPU_FP8 64
+#define CPU_NARROW 128 /* halves and i8 */
+#define CPU_F32 256
+#define CPU_F64 512
+#define ANY_CPU_USE (CPU_FP8 | CPU_NARROW | CPU_F32 | CPU_F64)
 
-/* It also works in #if, so it reads KIND by its index. */
-#define BLOCK_IS(...) (cube_const(0) == KIND_OF(__VA_ARGS__))
-#define KIND_OF(kind, ...) kind
+/* (uses, rows, columns, units, cubes on a multiprocessor). A unit sums at most 64 elements, since
+ * the epilogue's code grows with that; but tf32 is bound by reading its operands. A CPU packs less
+ * for a large block, and for a flat one may read b where it lies. */
+#define SQUARE_BLOCK GPU_BYTES | GPU_HALVES | ANY_CPU_USE, 128, 128, 256, 2
+#define SMALL_BLOCK GPU_SMALL, 32, 32, 64, 12
+#define LARGE_BLOCK CPU_F32 | CPU_F64, 256, 256, 128, 1
+#define MEDIUM_BLOCK CPU_NARROW, 64, 64, 128, 1
+#define FLAT_BLOCK CPU_NARROW | CPU_F32, 32, 64, 128, 1
+
+// clang-format off
+#define EACH_BLOCK(row) \
+    row(SQUARE_BLOCK) \
+    row(SMALL_BLOCK) \
+    row(LARGE_BLOCK) \
+    row(MEDIUM_BLOCK) \
+    row(FLAT_BLOCK) \
+    row(GPU_TF32, 128, 128, 128, 2) \
+    row(GPU_TF32, 64, 64, 128, 4) \
+    row(GPU_TF32, 16, 64, 128, 6) \
+    row(GPU_F32, 128, 64, 128, 3) \
+    row(GPU_F32, 16, 64, 128, 6) \
+    row(GPU_F64, 64, 128, 128, 2) \
+    row(GPU_F64, 64, 64, 128, 3) \
+    row(GPU_F64, 16, 64, 128, 5)
+// clang-format on
 
 typedef struct block_place {
     usize row, column;

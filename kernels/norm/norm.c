@@ -11,8 +11,9 @@ enum { OUT, X, MEAN, RSTD };
 
 static const path paths[] = {
     {"norm/cpu", cube_library_supports_norm_cpu, cube_library_launch_norm_cpu},
-    {"norm/tiles", cube_library_supports_norm_tiles, cube_library_launch_norm_tiles},
+    {"norm/teams", cube_library_supports_norm_teams, cube_library_launch_norm_teams},
     {"norm/staged", cube_library_supports_staged, cube_library_launch_staged},
+    {"norm/tiles", cube_library_supports_norm_tiles, cube_library_launch_norm_tiles},
     {"norm/two_pass", NULL, cube_library_launch_two_pass},
 };
 

@@ -25,12 +25,10 @@ cube_fn f32 exact_mean(f32 sum, f32 count, f32 share) {
     return cube_fma(cube_fma(-near, count, sum), share, near);
 }
 
-path_predicate cube_library_supports_norm_cpu, cube_library_supports_norm_tiles,
-    cube_library_supports_staged;
-path_launcher cube_library_launch_norm_cpu, cube_library_launch_norm_tiles,
-    cube_library_launch_staged, cube_library_launch_two_pass;
-
-#define ROW_OF(view, row) cube_row(MATRIX_OF(view), row)
+path_predicate cube_library_supports_norm_cpu, cube_library_supports_norm_teams,
+    cube_library_supports_norm_tiles, cube_library_supports_staged;
+path_launcher cube_library_launch_norm_cpu, cube_library_launch_norm_teams,
+    cube_library_launch_norm_tiles, cube_library_launch_staged, cube_library_launch_two_pass;
 
 /* Whether a variance that is the mean square less the squared mean has lost more than a bit.
  * Squares that underflow cannot tell. */

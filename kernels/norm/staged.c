@@ -1,97 +1,72 @@
 /* Launches staged.cu. */
 #include "staged.h"
 
-#include "../common/check.h"
-#include "../common/workspace.h"
+#include "../common/layout.h"
 
 cube_extern(cube_library_norm_staged);
-
-/* Copies of the weights must stay under 1% of the input. */
-enum { ROWS_FOR_COPIES = 2048 };
 
 /* Beside its row, a staged cube has shared memory of its own, and CUDA keeps some for each cube. */
 enum { OWN_SHARED = 1024, KEPT_SHARED = 1024 };
 
+/* Shorter rows leave the smallest cube idle, and longer ones fit nowhere. */
+enum { FEWEST_COLUMNS = 1025, MOST_COLUMNS = 1 << 22 };
+
 typedef struct staging {
-    size_t units, resident;
+    size_t units, resident, cubes;
 } staging;
 
-/* Weights as a matrix: one row, or from the workspace a row for each misalignment. */
-static cube_status spread(cube_client *client, cube_tensor *weights, cube_tensor workspace,
-                          size_t which) {
-    if (cube_is_none(*weights))
-        return CUBE_OK;
-    const cube_tensor given = *weights;
-    *weights = cube_is_none(workspace) ? cube_broadcast(given, cube_shape(1, given.shape[0]))
-                                       : cube_index(workspace, 0, which);
-    if (cube_is_none(workspace))
-        return CUBE_OK;
-    cube_tensor staggered = cube_slice(*weights, 1, 0, given.shape[0]);
-    staggered.strides[0]++;
-    return cube_copy(client, staggered, given);
+static const staging stagings[] = {EACH_STAGING(AS_ROW)};
+
+static size_t staged_bytes(cube_tensor x, const staging *how) {
+    return stretch_of((u32)x.shape[3], (u32)how->cubes) * cube_dtype_size(x.dtype) / 16 * 16;
 }
 
-static bool is_packed(cube_client *client, cube_tensor weights) {
-    return cube_is_none(weights) ||
-           (weights.strides[0] == 1 && cube_misalignment_of(client, weights) == 0);
+/* Rows so few that all start at once finish sooner with more units, up to one for each vector. */
+static bool is_too_small(const device *on, cube_tensor x, const staging *how) {
+    return how->cubes == 1 && how[1].cubes == 1 && staged_bytes(x, how) >= 16 * how[1].units &&
+           cube_elements(x) / x.shape[3] <= on->processors * how[1].resident;
 }
 
-static bool is_misaligned(cube_client *client, cube_tensor x) {
-    const size_t width = 16 / cube_dtype_size(x.dtype);
-    bool misaligned = cube_misalignment_of(client, x) != 0;
-    for (int axis = 0; axis < 3; axis++)
-        misaligned = misaligned || x.strides[axis] % width != 0;
-    return misaligned;
+/* The first that leaves room for all its cubes, or else the last that fits at all. */
+static const staging *staging_for(const device *on, cube_tensor x) {
+    const staging *found = NULL;
+    for (const staging *how = stagings; how < stagings + sizeof stagings / sizeof *stagings;
+         how++) {
+        const size_t room =
+            (on->shared_bytes + KEPT_SHARED) / (staged_bytes(x, how) + OWN_SHARED + KEPT_SHARED);
+        if (room == 0 || (how->cubes > 1 && !on->is_hopper))
+            continue;
+        found = how;
+        if (room >= how->resident && !is_too_small(on, x, how))
+            break;
+    }
+    return found;
 }
 
-/* Whether each row of x is packed, and lies as far past a boundary as that of out. */
-static bool lie_alike(cube_client *client, cube_tensor x, cube_tensor out) {
-    const size_t width = 16 / cube_dtype_size(x.dtype);
-    bool alike = x.strides[3] == 1 && out.strides[3] == 1 &&
-                 cube_misalignment_of(client, x) == cube_misalignment_of(client, out);
-    for (int axis = 0; axis < 3; axis++)
-        alike = alike && x.strides[axis] % width == out.strides[axis] % width;
-    return alike;
+static bool is_packed(cube_tensor weights) {
+    return cube_is_none(weights) || weights.strides[0] == 1;
 }
 
-static bool copies_weights(cube_client *client, const norm_call *work) {
-    return !(cube_is_none(work->weight) && cube_is_none(work->bias)) &&
-           (is_misaligned(client, work->x) || !is_packed(client, work->weight) ||
-            !is_packed(client, work->bias));
-}
-
-static size_t staged_bytes(cube_tensor x) {
-    return x.shape[3] * cube_dtype_size(x.dtype) / 16 * 16;
+static bool has_like_weights(cube_client *client, const norm_call *work) {
+    return is_packed(work->weight) && is_packed(work->bias) &&
+           (cube_is_none(work->weight) || cube_is_none(work->bias) ||
+            cube_misalignment_of(client, work->weight) == cube_misalignment_of(client, work->bias));
 }
 
 bool cube_library_supports_staged(const device *on, const void *call) {
     const norm_call *work = call;
     const cube_tensor x = work->x;
-    return on->is_gpu && x.dtype != CUBE_F64 && lie_alike(on->client, x, work->out) &&
-           staged_bytes(x) + OWN_SHARED <= on->shared_bytes &&
-           (!copies_weights(on->client, work) || cube_elements(x) / x.shape[3] >= ROWS_FOR_COPIES);
+    return on->is_gpu && x.dtype != CUBE_F64 && x.shape[3] >= FEWEST_COLUMNS &&
+           x.shape[3] <= MOST_COLUMNS && lie_alike(on->client, x, work->out) &&
+           has_like_weights(on->client, work) && staging_for(on, x);
 }
 
 cube_status cube_library_launch_staged(const device *on, const void *call) {
-    norm_call work = *(const norm_call *)call;
-    cube_client *client = on->client;
-    const size_t bytes = staged_bytes(work.x);
-    static const staging many = {STAGED_MANY}, few = {STAGED_FEW};
-    const size_t room = (on->shared_bytes + KEPT_SHARED) / (bytes + OWN_SHARED + KEPT_SHARED);
-    const staging how = room >= many.resident ? many : few;
-    const cube_tensor out = work.out;
-    const size_t width = 16 / cube_dtype_size(out.dtype);
-    cube_tensor workspace = CUBE_NONE;
-    if (copies_weights(client, &work))
-        TRY(cube_empty(client, &workspace, out.dtype,
-                       cube_shape(2, width, (bytes / 16 + 2) * width)));
-    cube_status status = spread(client, &work.weight, workspace, 0);
-    if (status == CUBE_OK)
-        status = spread(client, &work.bias, workspace, 1);
-    if (status == CUBE_OK)
-        status = cube_launch(client, cube_library_norm_staged, batch_grid(out, out.shape[2]), out,
-                             work.x, work.mean, work.rstd, work.weight, work.bias, work.kind,
-                             work.eps, 1.0 / (double)out.shape[3], cube_shared_bytes(bytes),
-                             cube_config(how.units, how.resident));
-    return after_freeing(client, workspace, status);
+    const norm_call *work = call;
+    const cube_tensor x = work->x;
+    const staging *how = staging_for(on, x);
+    return cube_launch(on->client, cube_library_norm_staged, batch_grid(x, x.shape[2] * how->cubes),
+                       work->out, x, work->mean, work->rstd, work->weight, work->bias, work->kind,
+                       work->eps, 1.0 / (double)x.shape[3], cube_shared_bytes(staged_bytes(x, how)),
+                       cube_config(how->units, how->resident, how->cubes));
 }

@@ -11,9 +11,7 @@
     row(16, 64, 128, 8) \
     row(8, 256, 128, 8) \
     row(1, 1024, 32, 28) \
-    row(1, 2048, 64, 14) \
-    row(1, 4096, 64, 10) \
-    row(1, 8192, 128, 5)
+    row(1, 4096, 64, 10)
 // clang-format on
 #define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
 

@@ -6,10 +6,12 @@
 #include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/path.h"
+#include "../common/teams.h"
 #include "../common/workspace.h"
 
 cube_extern(cube_library_reduce_tiles);
-cube_extern(cube_library_reduce_tile_per_cube);
+cube_extern(cube_library_reduce_teams);
+cube_extern(cube_library_reduce_vectors);
 
 enum { X, OUT };
 
@@ -18,11 +20,15 @@ enum { X, OUT };
  * accurate. */
 enum { CUBES_WANTED = 8, MOST_STEPS = 1024, SHORT_ROW = 2048 };
 
+/* For vectors.cu. */
+enum { FEWEST_IN_VECTORS = 256, MOST_UNITS = 512, UNIT_BATCHES = 4 };
+
 typedef struct job {
     cube_tensor x, out; /* [z, y, rows, n] and [z, y, rows, 1] */
     cube_op op;
     size_t divisor;
     cube_tensor origins;
+    bool is_first; /* x is the caller's, not partial results */
 } job;
 
 static cube_dtype total_of(cube_dtype dtype) {
@@ -32,11 +38,12 @@ static cube_dtype total_of(cube_dtype dtype) {
                                : CUBE_F32;
 }
 
-/* How one launch covers x. */
+/* How one launch covers x. Its form is that of a tile, or one of these. */
+enum { BY_TEAMS = COLUMNS_DOWN + 1, BY_VECTORS };
 typedef struct plan {
     int form;
     size_t bands, stretches, stretch;
-    bool by_tiles;
+    size_t units; /* for BY_VECTORS */
 } plan;
 
 static plan make_plan(const device *on, const job *work, int form) {
@@ -55,8 +62,8 @@ static plan make_plan(const device *on, const job *work, int form) {
         cube_max(cube_min(cube_div_ceil(count, wanted), MOST_STEPS * step), shortest);
     const size_t stretch = cube_div_ceil(least, step) * step;
     if (count < 2 * stretch)
-        return (plan){form, bands, 1, count, false};
-    return (plan){form, bands, cube_div_ceil(count, stretch), stretch, false};
+        return (plan){form, bands, 1, count, 0};
+    return (plan){form, bands, cube_div_ceil(count, stretch), stretch, 0};
 }
 
 static cube_tensor oriented(const plan *how, cube_tensor tensor) {
@@ -64,19 +71,34 @@ static cube_tensor oriented(const plan *how, cube_tensor tensor) {
                                                               : tensor;
 }
 
-static cube_status launch(cube_client *client, const plan *how, const job *work, cube_tensor x,
+/* [1, 1, rows, 1] as [rows]. */
+static cube_tensor by_row(cube_tensor results) {
+    return cube_is_none(results) ? results
+                                 : cube_index(cube_index(cube_index(results, 3, 0), 0, 0), 0, 0);
+}
+
+static cube_status launch(const device *on, const plan *how, const job *work, cube_tensor x,
                           cube_tensor values, cube_tensor places) {
-    if (how->by_tiles)
-        return cube_launch(client, cube_library_reduce_tile_per_cube,
-                           batch_grid(x, how->bands * how->stretches), x, values, places,
-                           work->origins, work->op, how->stretches);
     const bool as_total = values.dtype == total_of(x.dtype);
     values = as_unsigned(oriented(how, values));
-    return cube_launch(
-        client, cube_library_reduce_tiles, batch_grid(x, how->bands * how->stretches),
-        as_unsigned(oriented(how, x)), as_total ? CUBE_NONE : values, as_total ? values : CUBE_NONE,
-        oriented(how, places), oriented(how, work->origins), work->op, sign_of(x.dtype),
-        work->divisor, how->stretches, how->stretch, cube_config(how->form));
+    const cube_tensor out = as_total ? CUBE_NONE : values, totals = as_total ? values : CUBE_NONE;
+    if (how->form == BY_TEAMS) {
+        const teams_plan spans = cube_library_plan_teams(on, x);
+        return cube_launch(on->client, cube_library_reduce_teams, cube_blocks(spans.cubes), x,
+                           by_row(out), by_row(totals), by_row(places), work->op,
+                           cube_by_value(spans.shape), cube_config(spans.held),
+                           cube_shared_bytes(spans.shared_bytes));
+    }
+    if (how->form == BY_VECTORS)
+        return cube_launch(on->client, cube_library_reduce_vectors,
+                           batch_grid_of(x, how->bands * how->stretches, how->units), x, out,
+                           totals, places, work->origins, work->op, work->divisor, how->stretches,
+                           how->stretch);
+    return cube_launch(on->client, cube_library_reduce_tiles,
+                       batch_grid(x, how->bands * how->stretches), as_unsigned(oriented(how, x)),
+                       out, totals, oriented(how, places), oriented(how, work->origins), work->op,
+                       sign_of(x.dtype), work->divisor, how->stretches, how->stretch,
+                       cube_config(how->form));
 }
 
 /* A workspace of [z, y, rows, count], packed along the axis that the kernel writes along. */
@@ -91,14 +113,16 @@ static cube_status make_partials(cube_client *client, const plan *how, cube_tens
 static launcher reduce_slice;
 
 /* A launch that leaves several results for each row is followed by a reduction of those. */
-static cube_status follow(cube_client *client, const job *work, plan how) {
+static cube_status follow(const device *on, const job *work, plan how) {
+    cube_client *client = on->client;
     const cube_tensor x = work->x, out = work->out;
     const bool finds = work->op > CUBE_MEAN;
     if (how.stretches == 1 && (finds || out.dtype == x.dtype || out.dtype == total_of(x.dtype)))
-        return launch(client, &how, work, x, finds ? CUBE_NONE : out, finds ? out : CUBE_NONE);
+        return launch(on, &how, work, x, finds ? CUBE_NONE : out, finds ? out : CUBE_NONE);
 
     job first = *work;
     job rest = *work;
+    rest.is_first = false;
     cube_tensor totals;
     if (how.stretches > 1 && work->op == CUBE_MEAN)
         first.op = CUBE_SUM;
@@ -107,7 +131,7 @@ static cube_status follow(cube_client *client, const job *work, plan how) {
         finds ? make_partials(client, &how, &rest.origins, CUBE_I64, x, how.stretches) : CUBE_OK;
     if (status != CUBE_OK)
         return after_freeing(client, totals, status);
-    status = launch(client, &how, &first, x, totals, rest.origins);
+    status = launch(on, &how, &first, x, totals, rest.origins);
     if (status == CUBE_OK)
         status = how.stretches > 1 ? reduce_slice(client, (cube_tensor[]){totals, out}, &rest)
                                    : cube_copy(client, out, totals);
@@ -121,7 +145,7 @@ static bool has_columns(const device *on, const void *call) {
 }
 
 static cube_status launch_columns(const device *on, const void *call) {
-    return follow(on->client, call, make_plan(on, call, COLUMNS_DOWN));
+    return follow(on, call, make_plan(on, call, COLUMNS_DOWN));
 }
 
 static bool has_short_rows(const device *on, const void *call) {
@@ -131,30 +155,55 @@ static bool has_short_rows(const device *on, const void *call) {
 }
 
 static cube_status launch_short_rows(const device *on, const void *call) {
-    return follow(on->client, call, make_plan(on, call, SHORT_ROWS));
+    return follow(on, call, make_plan(on, call, SHORT_ROWS));
 }
 
-static bool supports_tile_per_cube(const device *on, const void *call) {
-    const job *work = call;
-    return on->is_gpu && work->x.shape[3] >= 4 * ONE_TILE && total_of(work->x.dtype) == CUBE_F32 &&
-           work->op != CUBE_PROD;
+static bool folds_floats(const device *on, const job *work) {
+    return on->is_gpu && total_of(work->x.dtype) == CUBE_F32 && work->op != CUBE_PROD;
 }
 
-static cube_status launch_tile_per_cube(const device *on, const void *call) {
+static bool supports_teams(const device *on, const void *call) {
     const job *work = call;
-    const size_t *shape = work->x.shape;
-    return follow(on->client, work,
-                  (plan){LONG_ROWS, shape[2], cube_div_ceil(shape[3], ONE_TILE), ONE_TILE, true});
+    return folds_floats(on, work) && work->is_first && cube_library_suits_teams(on, work->x);
+}
+
+static cube_status launch_teams(const device *on, const void *call) {
+    return follow(on, call, (plan){.form = BY_TEAMS, .stretches = 1});
+}
+
+static bool supports_vectors(const device *on, const void *call) {
+    const job *work = call;
+    return folds_floats(on, work) && work->x.strides[3] == 1 &&
+           (work->x.shape[3] >= FEWEST_IN_VECTORS || !work->is_first);
+}
+
+/* A row is cut only if the rows are too few for the widest cubes to keep memory busy, or if a
+ * unit's sum would drift. */
+static cube_status launch_vectors(const device *on, const void *call) {
+    const job *work = call;
+    const size_t count = work->x.shape[3], lines = cube_elements(work->x) / count;
+    const size_t lanes = 16 / cube_dtype_size(work->x.dtype), batch = VECTOR_BATCH * lanes;
+    const size_t shortest = UNIT_BATCHES * MOST_UNITS * batch;
+    const bool cuts = count > MOST_STEPS * MOST_UNITS * lanes ||
+                      (lines < on->processors * 3 / 4 && count > 2 * shortest);
+    const size_t stretch = cuts ? shortest : count;
+    size_t units = 32;
+    while (units < MOST_UNITS && units * batch * UNIT_BATCHES < stretch)
+        units *= 2;
+    return follow(
+        on, work,
+        (plan){BY_VECTORS, work->x.shape[2], cube_div_ceil(count, stretch), stretch, units});
 }
 
 static cube_status launch_long_rows(const device *on, const void *call) {
-    return follow(on->client, call, make_plan(on, call, LONG_ROWS));
+    return follow(on, call, make_plan(on, call, LONG_ROWS));
 }
 
 static const path paths[] = {
     {"reduce/columns", has_columns, launch_columns},
+    {"reduce/teams", supports_teams, launch_teams},
+    {"reduce/vectors", supports_vectors, launch_vectors},
     {"reduce/short_rows", has_short_rows, launch_short_rows},
-    {"reduce/tile_per_cube", supports_tile_per_cube, launch_tile_per_cube},
     {"reduce/long_rows", NULL, launch_long_rows},
 };
 
@@ -203,7 +252,7 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
     if (cube_elements(out) == 0)
         return CUBE_OK;
 
-    const job work = {.op = op, .divisor = x.shape[axis], .origins = CUBE_NONE};
+    const job work = {.op = op, .divisor = x.shape[axis], .origins = CUBE_NONE, .is_first = true};
     operands all = {{x, out}, 2};
     cube_library_swap(&all, axis, -1);
     cube_library_simplify(&all, false);

@@ -12,7 +12,12 @@ enum { LONG_ROWS, SHORT_ROWS, COLUMNS_DOWN };
     ((form) == LONG_ROWS ? 1 : (form) == SHORT_ROWS ? 64 : 64 / (total_bytes))
 #define REDUCE_COLUMNS(form) ((form) == LONG_ROWS ? 4096 : (form) == SHORT_ROWS ? 32 : 256)
 
-/* tile_per_cube.cu's tile. */
-enum { ONE_TILE = 8192 };
+/* The vectors that a unit of vectors.cu loads at once. */
+enum { VECTOR_BATCH = 4 };
+
+/* Whether an element is the one that a minimum or a maximum gave. */
+cube_fn bool is_result(f32 value, f32 result) {
+    return cube_bitcast(u32, value) == cube_bitcast(u32, result) || cube_is_nan(value);
+}
 
 #endif

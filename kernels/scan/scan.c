@@ -6,12 +6,18 @@
 #include "../common/dtype.h"
 #include "../common/layout.h"
 #include "../common/path.h"
+#include "../common/teams.h"
 #include "../common/workspace.h"
 
 cube_extern(cube_library_scan_tiles);
 cube_extern(cube_library_scan_chained);
+cube_extern(cube_library_scan_teams);
+cube_extern(cube_library_scan_vectors);
 
 enum { OUT, X, LONG_LINE = 2048 };
+
+/* For vectors.cu, whose carry would drift along a longer line. */
+enum { FEWEST_IN_VECTORS = 256, MOST_IN_VECTORS = 1 << 22, MOST_UNITS = 512 };
 
 typedef struct job {
     cube_tensor out, x; /* [z, y, lines, length] */
@@ -19,6 +25,46 @@ typedef struct job {
     bool exclusive;
     uint64_t sign;
 } job;
+
+static bool sums_alike(const device *on, const job *work) {
+    return on->is_gpu && work->op == CUBE_SUM && lie_alike(on->client, work->x, work->out) &&
+           (is_float_of(work->x.dtype, 16, 32) || work->x.dtype == CUBE_U32);
+}
+
+static bool supports_teams(const device *on, const void *call) {
+    const job *work = call;
+    return sums_alike(on, work) && cube_library_suits_teams(on, work->x) &&
+           is_packed_matrix(work->out);
+}
+
+static cube_status launch_teams(const device *on, const void *call) {
+    const job *work = call;
+    const teams_plan plan = cube_library_plan_teams(on, work->x);
+    return cube_launch(on->client, cube_library_scan_teams, cube_blocks(plan.cubes), work->out,
+                       work->x, work->exclusive, cube_by_value(plan.shape), cube_config(plan.held),
+                       cube_shared_bytes(plan.shared_bytes));
+}
+
+/* A cube takes a whole line, so the lines must be short or keep most of the device busy. */
+static bool supports_vectors(const device *on, const void *call) {
+    const job *work = call;
+    const size_t length = work->x.shape[3];
+    return sums_alike(on, work) && length >= FEWEST_IN_VECTORS && length <= MOST_IN_VECTORS &&
+           (length <= CHAIN_TILE(true) ||
+            cube_elements(work->x) / length >= on->processors * 3 / 4);
+}
+
+/* Narrow floats are bound by their instructions, of which a wide cube spends more on its planes. */
+static cube_status launch_vectors(const device *on, const void *call) {
+    const job *work = call;
+    const size_t steps = work->x.dtype == CUBE_F32 || work->x.dtype == CUBE_U32 ? 3 : 11;
+    size_t units = 32;
+    while (units < MOST_UNITS && steps * units * SCAN_STEP < work->x.shape[3])
+        units *= 2;
+    return cube_launch(on->client, cube_library_scan_vectors,
+                       batch_grid_of(work->x, work->x.shape[2], units), work->out, work->x,
+                       work->exclusive);
+}
 
 static bool has_long_lines(const device *on, const void *call) {
     (void)on;
@@ -72,6 +118,8 @@ static cube_status launch_short_rows(const device *on, const void *call) {
 
 static const path paths[] = {
     {"scan/columns", has_columns, launch_columns},
+    {"scan/teams", supports_teams, launch_teams},
+    {"scan/vectors", supports_vectors, launch_vectors},
     {"scan/chained", has_long_lines, launch_chained},
     {"scan/short_rows", NULL, launch_short_rows},
 };

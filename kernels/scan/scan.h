@@ -9,6 +9,9 @@
 /* tiles.cu's tile, whichever way it is scanned. */
 enum { SCAN_ROWS = 16, SCAN_COLUMNS = 64 };
 
+/* The elements that a unit of vectors.cu takes in a step. */
+enum { SCAN_STEP = 16 };
+
 /* chained.cu's tile, and the totals that one of the next level sums up. */
 #define CHAIN_TILE(tuned) ((tuned) ? 8192 : 2048)
 enum { CHAIN_RADIX = 256 };

@@ -8,5 +8,5 @@ cube_kernel(group_product_types, cube_units(128), cube_needs(CUBE_FEATURE_SM90A)
 #else
     cube_fragment(f32, sums, 64);
 #endif
-    cube_group_mma(sums, s, s, 0, false); // error: a group multiplies f16, bf16, e4m3 or e5m2 into f32, and i8 into i32
+    cube_group_mma(sums, s, s, 0, false); // error: a group multiplies floats but f64 into f32, and i8 into i32
 }

@@ -13,11 +13,13 @@
 #define cube_async_wait(pending) CUBE__DRAIN(CUBE__COPIES, pending)
 
 /* Parameters like cube_in(T, x, rank) and cube_out, which also allow bulk copies of one box over
- * their last two axes. A swizzled box is 128 bytes wide. */
+ * their last two axes. A swizzled box is 128 bytes wide. So is one of tf32, whose loads round f32.
+ */
 #define cube_bulk_in(Element, name, rank, box) (_BULK, read, Element, name, rank, CUBE__OPEN box)
 #define cube_bulk_out(Element, name, rank, box) (_BULK, mut, Element, name, rank, CUBE__OPEN box)
-#define cube_plain_box(rows, columns) (rows, columns)
-#define cube_swizzled_box(rows) (rows, 0)
+#define cube_plain_box(rows, columns) (rows, columns, CUBE__PLAIN_BOX)
+#define cube_swizzled_box(rows) (rows, 0, CUBE__SWIZZLED_BOX)
+#define cube_tf32_box(rows) (rows, 0, CUBE__TF32_BOX)
 
 /* A helper's parameter for such a tensor, which its callers give as cube_pass_bulk(name). */
 #define cube_bulk_view(Element, name, rank) CUBE__BULK_PARAMETER(read, Element, name, rank)

@@ -28,9 +28,10 @@
 #define cube_fragment_store(view, fragment, column) CUBE__STORE_FRAGMENT(view, fragment, column)
 
 /* Starts fragment = a x b, plus what it holds if it `adds`, over 128 bytes of depth: 64 terms of
- * f16 or bf16, or 128 of e4m3, e5m2 or i8. Both are swizzled views with a row for each of the
- * fragment's rows or columns. The constant `transposes` may hold CUBE_TRANSPOSE_A and
- * CUBE_TRANSPOSE_B: each 64 rows of that view then have a row for each term instead. */
+ * f16 or bf16, 128 of e4m3, e5m2 or i8, or 32 of f32, whose last 13 bits are ignored. Both are
+ * swizzled views with a row for each of the fragment's rows or columns. The constant `transposes`
+ * may hold CUBE_TRANSPOSE_A and CUBE_TRANSPOSE_B: each 64 rows of that view then have a row for
+ * each term instead. */
 #define cube_group_mma(fragment, a, b, transposes, adds) \
     CUBE__GROUP_VIEWS(fragment, a, b, transposes, adds)
 

@@ -32,6 +32,9 @@ typedef struct cube_stage {
 #define cube_pipeline_acquire(ring, bytes) cube__acquire_stage(CUBE__HERE, ring, (size_t)(bytes))
 #define cube_pipeline_drain(ring) cube__drain_ring(CUBE__HERE, ring)
 
+/* Passes over stages that other producers fill. No more take turns than there are stages. */
+#define cube_pipeline_skip(ring, stages) (void)((ring)->cube__filled += (uint32_t)(stages))
+
 /* For consumers, in whole planes. The first waits for the next full stage, and gives its index. The
  * second frees the oldest that the plane holds. */
 #define cube_pipeline_wait(ring) cube__take_stage(CUBE__HERE, ring)

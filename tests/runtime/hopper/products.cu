@@ -1,7 +1,7 @@
 /* A group's product, for each type and each form of its operands. */
 #include "../harness/harness.h"
 
-#define CUBE_TYPES (f16, f32), (bf16, f32), (e4m3, f32), (e5m2, f32), (i8, i32)
+#define CUBE_TYPES (f16, f32), (bf16, f32), (e4m3, f32), (e5m2, f32), (i8, i32), (f32, f32)
 #include CUBE_GENERIC_BEGIN
 
 #define TERMS (128 / sizeof(T))

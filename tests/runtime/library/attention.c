@@ -68,37 +68,66 @@ TEST(attention_averages_a_row_whose_mask_is_all_the_lowest_number) {
     }
 }
 
-/* On Hopper, blocks of 128 queries meet blocks of 128 keys. */
+/* Hopper's own kernel is chosen where its blocks of 128 queries fill the device. */
+static attention_trial filling_trial(size_t queries, size_t keys, size_t dim) {
+    attention_trial p =
+        with_any_options(aligned_trial(random_dtype(CUBE_F16, CUBE_BF16), queries, keys, dim));
+    p.options.scale = fabs(p.options.scale);
+    p.group = device.backend == CUBE_BACKEND_CPU ? 1 : 2;
+    p.batch =
+        device.backend == CUBE_BACKEND_CPU ? 1 : cube_div_ceil((size_t)device.processors, p.group);
+    return p;
+}
+
 TEST(attention_is_right_in_blocks_of_128) {
-    static const size_t lengths[][2] = {{128, 128}, {130, 70},  {40, 400},  {200, 200},
-                                        {260, 129}, {129, 650}, {512, 512}, {1000, 1300}};
-    const size_t first = below(4);
-    for (size_t round = 0; round < by_backend(6, 8, 32); round++) {
+    static const size_t lengths[][2] = {{128, 128}, {120, 70},  {100, 200},
+                                        {250, 129}, {256, 256}, {380, 650}};
+    static const size_t dims[] = {64, 136, 256, 72, 128, 192, 40};
+    for (size_t round = 0; round < by_backend(4, 7, 28); round++) {
         const size_t *length = lengths[round % LENGTH(lengths)];
-        const size_t turn = first + round + round / LENGTH(lengths);
-        attention_trial p = with_any_options(aligned_trial(
-            turn & 2 ? CUBE_F16 : CUBE_BF16, length[0], length[1], turn & 1 ? 64 : 128));
-        p.options.scale = fabs(p.options.scale);
-        p.options.causal = round % 2 != round / 16;
-        p.batch = 1 + below(by_backend(1, 1, 2));
-        p.shared_heads = 1 + below(by_backend(1, 1, 2));
-        p.group = by_backend(round == 1 ? 2 : 1, 1 + below(2), 1 + below(3));
-        check_attention(p);
-        expect_path(HERE, on_hopper_else("attention/wgmma", "attention/tiles"));
+        const size_t dim = dims[round % LENGTH(dims)];
+        check_attention(
+            filling_trial(length[0], dim > 64 ? length[1] : cube_min(length[1], (size_t)128), dim));
+        expect_path(HERE, on_hopper_else("attention/wgmma",
+                                         on_gpu_else("attention/streams", "attention/tiles")));
     }
 }
 
+TEST(attention_takes_its_options_in_blocks_of_128) {
+    static const size_t dims[] = {128, 64, 200, 96};
+    size_t on_hopper = 0;
+    for (size_t round = 0; round < by_backend(4, 4, 48); round++) {
+        const attention_trial p =
+            filling_trial(by_backend(120, 120, 500), 8 * (10 + below(by_backend(14, 14, 80))),
+                          dims[round % LENGTH(dims)]);
+        check_attention(with_any_extras(p));
+        on_hopper += strcmp(cube_last_path(), "attention/wgmma") == 0;
+    }
+    ck_assert(on_hopper > 0 || !(device.features & CUBE_FEATURE_SM90A));
+}
+
+/* Each cube of Hopper's kernel takes several, and causal ones in pairs. */
 TEST(attention_takes_more_blocks_than_processors) {
-    for (size_t round = 0; round < by_backend(2, 2, 4); round++) {
-        attention_trial p =
-            aligned_trial(CUBE_BF16, by_backend(round ? 20 : 260, 300, 600),
-                          by_backend(round ? 130 : 270, 300, 600), round / 2 ? 128 : 64);
-        p.batch = 2;
-        p.shared_heads = by_backend(1 + round, 2, 3);
-        p.group = by_backend(2, 2, 5);
+    for (size_t round = 0; round < by_backend(1, 2, 4); round++) {
+        attention_trial p = filling_trial(by_backend(380, 380, 630), by_backend(130, 300, 600),
+                                          round / 2 ? 128 : 72);
         p.options.causal = round % 2 == 0;
         check_attention(p);
-        expect_path(HERE, on_hopper_else("attention/wgmma", "attention/tiles"));
+        expect_path(HERE, on_hopper_else("attention/wgmma",
+                                         on_gpu_else("attention/streams", "attention/tiles")));
+    }
+}
+
+/* Heads that share their keys become the rows of one block, and the keys are cut. */
+TEST(attention_takes_some_queries_over_a_long_cache) {
+    static const size_t dims[] = {64, 128, 40, 192, 256};
+    for (size_t round = 0; round < by_backend(4, 5, 40); round++) {
+        attention_trial p =
+            aligned_trial(random_dtype(CUBE_F16, CUBE_BF16), 5 + below(by_backend(20, 70, 70)),
+                          700 + below(by_backend(300, 900, 9000)), dims[round % LENGTH(dims)]);
+        p.group = 1 + below(4);
+        p = with_any_options(p);
+        check_attention(round % 2 ? with_any_extras(p) : p);
     }
 }
 

@@ -107,6 +107,10 @@ static trial edge_trial_of(cube_dtype dtype, size_t most) {
     trial t = {dtype, edge_shape(rank, most / 8), input_layout(rank), output_layout(rank),
                dtype, .fill = edge_operand};
     t.axis = (int)below(2 * rank) - (int)rank;
+    if (below(4) == 0) {
+        t.x_layout = t.out_layout = below(2) ? SHIFTED : PACKED;
+        t.axis = -1;
+    }
     return t;
 }
 
@@ -131,8 +135,18 @@ static void choose_values_for(const trial *t) {
         choose_any_values(t->dtype);
 }
 
+/* Whole matrices, of which one side is stored by columns. */
+static trial transposition_of(cube_dtype dtype, size_t most) {
+    trial t = {dtype, edge_shape(2, most), PACKED, REVERSED, dtype, .fill = edge_operand};
+    if (below(2)) {
+        t.x_layout = REVERSED;
+        t.out_layout = PACKED;
+    }
+    return t;
+}
+
 void try_copy(size_t most) {
-    trial t = edge_trial_of(random_dtype(CUBE_I8, CUBE_E5M2), most);
+    trial t = (below(4) ? edge_trial_of : transposition_of)(random_dtype(CUBE_I8, CUBE_E5M2), most);
     if (below(3) == 0)
         t.out_dtype = random_dtype(CUBE_I8, CUBE_E5M2);
     choose_any_values(t.dtype);
@@ -185,6 +199,8 @@ void try_matmul(size_t most) {
         p.a_batch = cube_shape(2);
         p.b_batch = cube_shape(1 + below(2));
     }
+    if (below(4) == 0 && cube_max(p.m, p.n) <= 33 && p.k <= 33)
+        p.a_batch = p.b_batch = cube_shape(device.processors + below(2));
     p.fill = edge_centred;
 
     /* Each term is a normal f32 or f64, and so is a sum of them. */

@@ -1,7 +1,7 @@
 /* cube_matmul, at the sizes that reach each of its tiles. */
 #include "products.h"
 
-/* On Hopper the tile is 64 x 64 up to 64 rows. Above that it grows with the number of tiles for
+/* On Hopper the tile grows with the number of tiles for
  * each processor, up to 128 x 256 in clusters of two. */
 static void try_hopper_tile(size_t m, size_t k, size_t n, size_t rounds) {
     const size_t first = below(HOPPER_PAIRS);
@@ -33,6 +33,28 @@ TEST(matmul_is_right_in_stretches) {
     product_trial batched = aligned_product(BF16_PAIR, 9, 6000, 21, below(4));
     batched.a_batch = batched.b_batch = cube_shape(2);
     check_product(with_any_epilogue(batched));
+}
+
+TEST(matmul_cuts_a_long_depth_of_every_type) {
+    for (size_t round = 0; round < LENGTH(pairs) * by_backend(1, 1, 4); round++) {
+        product_trial p =
+            aligned_product(round % LENGTH(pairs), 5 + below(by_backend(12, 12, 90)),
+                            by_backend(2000, 2000, 9000) + below(64), 5 + below(40), below(4));
+        p.a_layout = below(3) ? p.a_layout : SHIFTED;
+        p.a_batch = p.b_batch = cube_shape(1 + below(4) / 3);
+        check_product(with_any_epilogue(p));
+    }
+}
+
+/* Hopper copies the operands that are not packed along k, where the product is large. */
+TEST(matmul_is_right_in_tiles_of_tf32) {
+    for (size_t turn = 0; turn < by_backend(1, 1, 12); turn++) {
+        const size_t side = by_backend(70, 70, turn < 4 ? 40 : turn < 8 ? 600 : 2100);
+        product_trial p = with_any_epilogue(
+            aligned_product(F32_PAIR, side + below(4), by_backend(100, 100, 500), side, turn + 2));
+        p.options.allow_tf32 = true;
+        check_product(p);
+    }
 }
 
 TEST(matmul_is_right_in_middling_tiles) {

@@ -15,24 +15,31 @@ TEST(copy_takes_each_of_its_paths) {
     TAKES("copy/long_rows", cube_copy(client, halves, x));
     TAKES("copy/short_rows", cube_copy(client, FLOATS(40, 30), corner));
     TAKES("copy/transpose", cube_copy(client, x, cube_transpose(halves, 0, 1)));
+    TAKES(on_gpu_else("copy/skewed", "copy/transpose"),
+          cube_copy(client, FLOATS(40, 40), cube_transpose(x, 0, 1)));
     TAKES("copy/convert", cube_copy(client, zeros(CUBE_I16, cube_shape(40, 40)), x));
 }
 
 TEST(reduce_takes_each_of_its_paths) {
     const cube_tensor x = FLOATS(20, 20), huge = FLOATS(1 << 15), one = FLOATS(1);
     TAKES("reduce/columns", cube_reduce(client, FLOATS(20), x, CUBE_SUM, 0));
-    TAKES("reduce/short_rows", cube_reduce(client, FLOATS(20), x, CUBE_SUM, 1));
-    TAKES("reduce/long_rows", cube_reduce(client, one, FLOATS(3000), CUBE_SUM, 0));
+    TAKES("reduce/short_rows", cube_reduce(client, FLOATS(20), x, CUBE_PROD, 1));
+    TAKES(on_gpu_else("reduce/teams", "reduce/short_rows"),
+          cube_reduce(client, FLOATS(20), x, CUBE_SUM, 1));
     TAKES("reduce/long_rows", cube_reduce(client, one, huge, CUBE_PROD, 0));
-    TAKES(on_gpu_else("reduce/tile_per_cube", "reduce/long_rows"),
+    TAKES(on_gpu_else("reduce/vectors", "reduce/long_rows"),
           cube_reduce(client, one, huge, CUBE_MAX, 0));
 }
 
 TEST(scan_takes_each_of_its_paths) {
     const cube_tensor x = FLOATS(20, 20), line = FLOATS(2048);
     TAKES("scan/columns", cube_scan(client, x, x, CUBE_SUM, 0, false));
-    TAKES("scan/short_rows", cube_scan(client, x, x, CUBE_SUM, 1, false));
-    TAKES("scan/chained", cube_scan(client, line, line, CUBE_SUM, 0, false));
+    TAKES("scan/short_rows", cube_scan(client, x, x, CUBE_MAX, 1, false));
+    TAKES(on_gpu_else("scan/teams", "scan/short_rows"),
+          cube_scan(client, x, x, CUBE_SUM, 1, false));
+    TAKES("scan/chained", cube_scan(client, line, line, CUBE_MAX, 0, false));
+    TAKES(on_gpu_else("scan/vectors", "scan/chained"),
+          cube_scan(client, line, line, CUBE_SUM, 0, false));
 }
 
 static void expect_rows_take(const char *path, cube_dtype dtype, size_t columns) {
@@ -44,10 +51,11 @@ static void expect_rows_take(const char *path, cube_dtype dtype, size_t columns)
 }
 
 TEST(softmax_and_the_norms_take_each_of_their_paths) {
-    expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_BF16, 4096);
-    expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_F32, 8192);
+    expect_rows_take(on_gpu_else("norm/teams", "norm/cpu"), CUBE_BF16, 197);
+    expect_rows_take(on_gpu_else("norm/tiles", "norm/cpu"), CUBE_F32, 1024);
     expect_rows_take(on_gpu_else("norm/staged", "norm/cpu"), CUBE_F16, 8200);
-    expect_rows_take(on_gpu_else("norm/two_pass", "norm/cpu"), CUBE_F32, 1 << 16);
+    expect_rows_take(on_hopper_else("norm/staged", on_gpu_else("norm/two_pass", "norm/cpu")),
+                     CUBE_F32, 1 << 16);
     if (device.backend == CUBE_BACKEND_CPU)
         expect_rows_take("norm/two_pass", CUBE_F32, (1 << 18) + 1);
     expect_rows_take("norm/two_pass", CUBE_F64, 8);
@@ -60,9 +68,9 @@ TEST(matmul_takes_each_of_its_paths_for_few_rows) {
     PRODUCT_TAKES(on_gpu_else("matmul/gemv_dots", "matmul/gemv_cpu_dots"),
                   aligned_product(BF16_PAIR, 1, 64, 40, B_BY_COLUMNS));
     PRODUCT_TAKES(on_gpu_else("matmul/gemv_strips", "matmul/gemv_cpu_strips"),
-                  aligned_product(F32_PAIR, 4, 64, 40, B_BY_ROWS));
-    PRODUCT_TAKES(on_gpu_else("matmul/gemv_strips", "matmul/tiles"),
-                  aligned_product(F16_PAIR, 2, 64, 40, B_BY_ROWS));
+                  aligned_product(F32_PAIR, 4, 512, 40, B_BY_ROWS));
+    PRODUCT_TAKES(on_hopper_else("matmul/wgmma", on_gpu_else("matmul/gemv_strips", "matmul/tiles")),
+                  aligned_product(F16_PAIR, 2, 512, 40, B_BY_ROWS));
     PRODUCT_TAKES("matmul/tiles", aligned_product(F32_PAIR, 1, 0, 40, B_BY_ROWS));
 }
 
@@ -80,11 +88,18 @@ TEST(matmul_takes_each_of_its_paths_for_many_rows) {
     PRODUCT_TAKES("matmul/tiles", wide);
     wide.options.allow_tf32 = true;
     PRODUCT_TAKES(on_gpu_else("matmul/tiles_tf32", "matmul/tiles"), wide);
+    wide.b_layout = ALIGNED_COLUMNS;
+    PRODUCT_TAKES(on_hopper_else("matmul/wgmma", on_gpu_else("matmul/tiles_tf32", "matmul/tiles")),
+                  wide);
+
+    product_trial many = aligned_product(F16_PAIR, 20, 32, 24, 0);
+    many.a_batch = many.b_batch = cube_shape(device.processors);
+    PRODUCT_TAKES(on_gpu_else("matmul/small", "matmul/tiles"), many);
 }
 
 static void expect_attention_takes(const char *path, cube_dtype dtype, size_t queries, size_t keys,
                                    size_t dim) {
-    check_attention((attention_trial){dtype, 1, 1, 1, queries, keys, dim,
+    check_attention((attention_trial){dtype, device.processors, 1, 1, queries, keys, dim,
                                       .layouts = {ALIGNED, ALIGNED, ALIGNED, ALIGNED}});
     expect_path(HERE, path);
 }
@@ -92,12 +107,15 @@ static void expect_attention_takes(const char *path, cube_dtype dtype, size_t qu
 TEST(attention_takes_each_of_its_paths) {
     const char *streams = on_gpu_else("attention/streams", "attention/tiles");
     const char *hopper = on_hopper_else("attention/wgmma", streams);
-    expect_attention_takes(on_gpu_else("attention/decode", "attention/decode_cpu"), CUBE_BF16, 4,
-                           50, 64);
-    expect_attention_takes(hopper, CUBE_BF16, 5, 50, 64);
-    expect_attention_takes(hopper, CUBE_F16, 5, 50, 128);
+    expect_attention_takes(on_gpu_else("attention/decode", "attention/decode_cpu"), CUBE_F32, 4, 50,
+                           64);
+    expect_attention_takes(hopper, CUBE_BF16, 128, 70, 64);
+    expect_attention_takes(hopper, CUBE_F16, 128, 50, 72);
     expect_attention_takes("attention/tiles", CUBE_F32, 5, 50, 64);
-    expect_attention_takes(streams, CUBE_F16, 5, 50, 80);
+    expect_attention_takes(streams, CUBE_F16, 5, 500, 40);
+    expect_attention_takes(
+        on_hopper_else(streams, on_gpu_else("attention/decode", "attention/decode_cpu")), CUBE_F16,
+        1, 500, 40);
     expect_attention_takes("attention/tiles", CUBE_F16, 5, 50, 264);
     expect_attention_takes("attention/tiles", CUBE_F16, 1, 0, 64);
 }

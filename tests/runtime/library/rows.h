@@ -28,18 +28,21 @@ static inline void try_any_layout(row_check *check) {
     }
 }
 
-/* Each tile full, with just room to align its row, with too little, and overflowing by one. Only a
- * GPU has time for every dtype at each. */
+/* x and out lie unlike. Each tile full, with just room to align its row, with too little, and
+ * overflowing by one. Only a GPU has time for every dtype at each. */
 static inline void try_every_tile(row_check *check) {
-    static const size_t widths[] = {16, 64, 256, 1024, 2048, 4096, 8192};
+    static const size_t widths[] = {16, 64, 256, 1024, 4096};
     static const int changes[] = {0, -8, -3, 1};
     const size_t first = below(3);
     for (size_t i = 0; i < LENGTH(widths); i++)
         for (size_t round = 0; round < by_backend(4, 4, 24); round++) {
             const size_t rows = widths[i] <= 256 ? 1024 / widths[i] + 5 : by_backend(2, 2, 3);
-            check(row_trial((cube_dtype)(CUBE_F16 + (first + round) % 3), rows,
-                            widths[i] + changes[round % 4], spread));
-            if (widths[i] + changes[round % 4] <= 8192)
+            trial t = row_trial((cube_dtype)(CUBE_F16 + (first + round) % 3), rows,
+                                widths[i] + changes[round % 4], spread);
+            t.x_layout = below(2) ? PACKED : SHIFTED;
+            t.out_layout = t.x_layout == PACKED ? SHIFTED : PACKED;
+            check(t);
+            if (widths[i] + changes[round % 4] <= 4096)
                 expect_path(HERE, on_gpu_else("norm/tiles", "norm/cpu"));
         }
 }
@@ -49,9 +52,8 @@ static inline trial alike_trial(cube_dtype dtype, size_t rows, size_t columns, f
     return (trial){dtype, cube_shape(rows, columns), PACKED, out_layout, dtype, fill, .axis = -1};
 }
 
-/* Rows past the widest tile are staged in shared memory if x and out are aligned alike. Misaligned
- * ones with weights are staged only by the thousand. Rows past a quarter of shared memory get more
- * units. */
+/* Long rows are staged in shared memory if x and out are aligned alike. Longer or fewer ones get
+ * more units. */
 static inline void try_staged_rows(row_check *check) {
     static const size_t lengths[] = {8193, 8200, 12291, 16384, 16392, 20487};
     for (size_t i = 0; i < by_backend(6, 2, 36); i++)
@@ -81,9 +83,11 @@ static inline void try_extreme_shapes(row_check *check) {
                       .axis = -1});
 }
 
-/* These values in a shared tile, in a tile of their own, staged, and in a split row. */
+/* These values in a tile, in a span, staged, and in a split row. */
 static inline void try_values(row_check *check, cube_dtype dtype, filler *fill) {
     check(row_trial(dtype, 20, 13, fill));
+    check(alike_trial(dtype, 20, 13, fill));
+    check(alike_trial(dtype, 5, 700 + below(2) * 4, fill));
     check(row_trial(dtype, 4, 1000, fill));
     check(row_trial(dtype, 4, 5000, fill));
     check(alike_trial(dtype, by_backend(2, 1, 8), 8200 + 3 * below(2), fill));

@@ -28,15 +28,18 @@ typedef struct cube_barrier {
 enum { CUBE__COPIES, CUBE__STORES, CUBE__PRODUCTS, CUBE__QUEUES };
 #define CUBE__MAX_PENDING 7
 
+/* A box of tf32 is swizzled too. */
+enum { CUBE__PLAIN_BOX, CUBE__SWIZZLED_BOX, CUBE__TF32_BOX };
+
 /* What a cube_bulk_in or cube_bulk_out moves at a time. `map` is the GPU's own description. */
 typedef struct cube__bulk_box {
     const void *map;
     uint32_t rows, columns;
-    bool swizzled;
+    uint8_t form;
 } cube__bulk_box;
 
 /* The `details` of its parameter. The last is the offset of its map in the argument block. */
-enum { CUBE__BOX_ROWS, CUBE__BOX_WIDTH, CUBE__BOX_SWIZZLED, CUBE__BOX_MAP };
+enum { CUBE__BOX_ROWS, CUBE__BOX_WIDTH, CUBE__BOX_FORM, CUBE__BOX_MAP };
 
 typedef struct __attribute__((aligned(128))) cube__tensor_map {
     uint64_t opaque[16];

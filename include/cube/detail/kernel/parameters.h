@@ -123,6 +123,7 @@ enum { CUBE__STRANGERS = CUBE__UNITS + 3, CUBE__PARAMETERS, CUBE__PARTS, CUBE__V
         cube__unpacked.data = cube__block->field.data; \
         cube__unpacked.origin.name = #field; \
         cube__unpacked.origin.flags = CUBE__CAT(id, _flags) & CUBE__VIEW_FLAGS; \
+        CUBE__CLEAR_SOURCE(cube__unpacked); \
         cube__unpack_sizes(cube__unpacked.shape, cube__unpacked.strides, cube__block->field.sizes, \
                            rank); \
         cube__unpacked; \

@@ -111,9 +111,10 @@ CUBE__INLINE void cube__check_bulk(const cube__bulk *bulk, cube__origin shared, 
                                    const size_t *strides) {
     const cube__bulk_box box = bulk->box;
 
-    const uint32_t alignment = box.swizzled ? CUBE__SWIZZLED_BLOCK : 128;
+    const bool swizzled = box.form != CUBE__PLAIN_BOX;
+    const uint32_t alignment = swizzled ? CUBE__SWIZZLED_BLOCK : 128;
     cube__require(bulk->site,
-                  cube__is_own_shared(shared) && box.swizzled == !!(shared.flags & CUBE__SWIZZLED),
+                  cube__is_own_shared(shared) && swizzled == !!(shared.flags & CUBE__SWIZZLED),
                   "the view is this cube's shared memory, and is swizzled if the box is");
     cube__require(bulk->site,
                   shape[0] == box.rows && shape[1] == box.columns && strides[0] == box.columns,
@@ -173,38 +174,41 @@ CUBE__INLINE void cube__reverse_sizes(size_t *to, const size_t *from, int rank) 
         cube__bulk_store(&cube__moved); \
     })
 
-/* The passes of parameters.h for (_BULK, access, Element, name, rank, rows, columns). 0 columns
- * mean a swizzled box. The body gets the view, and beside it a hidden cube__bulk_box. */
+/* The passes of parameters.h for (_BULK, access, Element, name, rank, rows, columns, form). A
+ * swizzled box has 0 columns. The body gets the view, and beside it a hidden cube__bulk_box. */
 #define CUBE__BOX_COLUMNS(Element, columns) \
     ((uint32_t)((columns) ? (size_t)(columns) : CUBE__SWIZZLED_ROW / sizeof(Element)))
 #define CUBE__SETTING_BULK CUBE__SETTING_VIEW
 #define CUBE__COVERS_BULK(...)
 #define CUBE__BITS_BULK(...)
 #define CUBE__COUNT_BULK(...)
-#define CUBE__TYPEDEF_BULK(id, index, access, Element, name, rank, rows, columns) \
+#define CUBE__TYPEDEF_BULK(id, index, access, Element, name, rank, rows, columns, form) \
     CUBE__TYPEDEF_VIEW(id, index, access, Element, name, rank) \
     CUBE__REQUIRE(CUBE__BUILT_IN(Element) && (rank) >= 2 && (rank) <= CUBE__MAX_BULK_RANK, \
                   "a tensor for bulk copies holds numbers, and has rank 2 to 5"); \
     CUBE__REQUIRE((rows) >= 1 && (rows) <= 256 && (columns) <= 256 && \
                       (columns) * sizeof(Element) % 16 == 0, \
-                  "a box has at most 256 rows and columns, and rows of a multiple of 16 bytes");
+                  "a box has at most 256 rows and columns, and rows of a multiple of 16 bytes"); \
+    CUBE__REQUIRE(form != CUBE__TF32_BOX || \
+                      (CUBE__SAME(Element, float) && (int)CUBE__KIND_##access == CUBE__INPUT), \
+                  "cube_tf32_box is for a cube_bulk_in of f32");
 #define CUBE__FIELD_BULK(id, index, access, Element, name, rank, ...) \
     CUBE__FIELD_VIEW(id, index, access, Element, name, rank) \
     cube__tensor_map cube__map_##name;
-#define CUBE__ROW_BULK(id, index, access, Element, name, rank, rows, columns) \
+#define CUBE__ROW_BULK(id, index, access, Element, name, rank, rows, columns, form) \
     CUBE__ROW(id, name, CUBE__KIND_##access, Element, rank, rows, \
-              CUBE__BOX_COLUMNS(Element, columns), (columns) == 0, \
+              CUBE__BOX_COLUMNS(Element, columns), form, \
               offsetof(CUBE__CAT(id, _arguments), cube__map_##name))
 #define CUBE__PARAMETER_BULK(id, index, access, Element, name, ...) \
     CUBE__PARAMETER_PLAIN(id, index, ~, ~, name), CUBE__UNUSED cube__bulk_box CUBE__BOX_OF(name)
-#define CUBE__UNPACK_BULK(id, index, access, Element, field, rank, rows, columns) \
+#define CUBE__UNPACK_BULK(id, index, access, Element, field, rank, rows, columns, form) \
     , CUBE__UNPACKED_VIEW(id, index, field, rank), \
         cube__box_of(&cube__block->cube__map_##field, rows, CUBE__BOX_COLUMNS(Element, columns), \
-                     (columns) == 0)
+                     form)
 
 CUBE__INLINE cube__bulk_box cube__box_of(const void *map, uint32_t rows, uint32_t columns,
-                                         bool swizzled) {
-    const cube__bulk_box box = {map, rows, columns, swizzled};
+                                         uint8_t form) {
+    const cube__bulk_box box = {map, rows, columns, form};
     return box;
 }
 

@@ -85,9 +85,9 @@ CUBE__INLINE void cube__check_swizzled(cube__site site, cube__origin origin, con
     CUBE__BIND_SWIZZLED(cube__b, b, 2 * (size_t)cube_fragment_len(fragment)); \
     enum { cube__dtype = CUBE__BUILT_IN(*cube__b.data) }; \
     CUBE__REQUIRE(CUBE__SAME(CUBE__TYPE((fragment).cube__lanes[0]), float) \
-                      ? cube_is_narrow(*cube__b.data) \
+                      ? cube_is_narrow(*cube__b.data) || cube__dtype == (int)CUBE_F32 \
                       : cube__dtype == (int)CUBE_I8, \
-                  "a group multiplies f16, bf16, e4m3 or e5m2 into f32, and i8 into i32"); \
+                  "a group multiplies floats but f64 into f32, and i8 into i32"); \
     enum { cube__how = (transposes) }; \
     CUBE__REQUIRE(cube__how == 0 || (sizeof *cube__b.data == 2 && cube__how >> 2 == 0), \
                   "the transposes are CUBE_TRANSPOSE_A and CUBE_TRANSPOSE_B, for f16 and bf16")

@@ -13,6 +13,7 @@ typedef struct cube__mapping {
 
 #define CUBE__SOURCE_FIELD cube__mapping source;
 #define CUBE__SET_SOURCE(view, ...) (view).source = (__VA_ARGS__)
+#define CUBE__CLEAR_SOURCE(view) (view).source = cube__source_of(NULL, false, 0)
 
 /* `to` starts `index` further along axis 0 of `from`. */
 #define CUBE__FOLLOW_SOURCE(to, from, index, cuts) \

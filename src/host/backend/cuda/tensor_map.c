@@ -7,6 +7,8 @@ static cube_status encode(const cube__parameter *parameter, unsigned char *argum
     const packed_view *view = (const packed_view *)(void *)(arguments + parameter->offset);
     const size_t size = cube_dtype_size((cube_dtype)parameter->dtype);
     const uint32_t rank = parameter->rank;
+    const bool rounds =
+        cube__has_box(parameter) && parameter->details[CUBE__BOX_FORM] == CUBE__TF32_BOX;
     const cuuint32_t box[] = {(cuuint32_t)columns, (cuuint32_t)rows, 1, 1, 1};
     const cuuint32_t steps[] = {1, 1, 1, 1, 1};
     cuuint64_t extents[CUBE__MAX_BULK_RANK], pitches[CUBE__MAX_BULK_RANK];
@@ -18,7 +20,8 @@ static cube_status encode(const cube__parameter *parameter, unsigned char *argum
     }
     const CUresult result = cube__driver.cuTensorMapEncodeTiled(
         (CUtensorMap *)(void *)(arguments + parameter->details[CUBE__BOX_MAP]) + nth,
-        size == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+        rounds      ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+        : size == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8
         : size == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
         : size == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32
                     : CU_TENSOR_MAP_DATA_TYPE_UINT64,
@@ -46,7 +49,7 @@ cube_status cube__cuda_encode_maps(launch_plan *plan, bool has_tma) {
         const uint64_t *box = each->details;
         if (cube__has_box(each))
             TRY(encode(each, plan->arguments, 0, box[CUBE__BOX_WIDTH], box[CUBE__BOX_ROWS],
-                       box[CUBE__BOX_SWIZZLED] ? CUBE__SWIZZLED_ROW : 0));
+                       box[CUBE__BOX_FORM] != CUBE__PLAIN_BOX ? CUBE__SWIZZLED_ROW : 0));
         else if (has_tma && cube__is_streamed(each) && cube__take_streamed(each, plan))
             TRY(encode_streamed(each, plan->arguments));
     }

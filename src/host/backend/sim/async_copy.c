@@ -1,5 +1,6 @@
 /* Asynchronous copies. Each is made when it starts, but in the name of an engine, so that nothing
  * is ordered after it until a wait learns that the engine has finished. */
+#include <cube/detail/abi/matmul_operand.h>
 #include <string.h>
 
 #include "sim.h"
@@ -60,6 +61,11 @@ static cube__access row_inside(const cube__bulk *bulk, uint32_t row, size_t *ski
     return inside;
 }
 
+static void round_to_tf32(char *shared, size_t bytes) {
+    for (float *each = (float *)(void *)shared; bytes > 0; bytes -= sizeof *each, each++)
+        *each = cube__round_to_tf32(*each);
+}
+
 /* Rows of `panel` bytes are swizzled, and with 16 nothing moves. */
 static void move_box(sim_unit *unit, const cube__bulk *bulk, char *shared, bool loads,
                      uint32_t engine, uint32_t panel) {
@@ -86,10 +92,12 @@ static void move_box(sim_unit *unit, const cube__bulk *bulk, char *shared, bool 
                    bytes - done < CHUNK_BYTES ? bytes - done : CHUNK_BYTES);
         }
     }
+    if (bulk->box.form == CUBE__TF32_BOX)
+        round_to_tf32(shared, box_bytes(bulk));
 }
 
 static uint32_t panel_of(const cube__bulk *bulk) {
-    return bulk->box.swizzled ? CUBE__SWIZZLED_ROW : CHUNK_BYTES;
+    return bulk->box.form != CUBE__PLAIN_BOX ? CUBE__SWIZZLED_ROW : CHUNK_BYTES;
 }
 
 static void load_box(sim_unit *unit, const cube__bulk *bulk, cube_barrier barrier, uint32_t cubes,

@@ -6,12 +6,14 @@
 
 enum { ROWS = 16, BLOCK_ROWS = 64, MOST_TERMS = 128, MOST_COLUMNS = 256 };
 
-/* f32 holds every operand, and every sum of 128 products of i8, exactly. */
+/* f32 holds every operand, and every sum of 128 products of i8, exactly. Tensor cores ignore the
+ * last 13 bits of an f32. */
 static float widen(uint32_t dtype, const char *element) {
-    uint16_t bits = 0;
+    uint32_t bits = 0;
     memcpy(&bits, element, cube_dtype_size((cube_dtype)dtype));
-    return dtype == CUBE_F16    ? cube__widen_f16((cube_f16){bits})
-           : dtype == CUBE_BF16 ? cube__widen_bf16((cube_bf16){bits})
+    return dtype == CUBE_F32    ? cube__bits_f32(bits & ~0x1fffU)
+           : dtype == CUBE_F16  ? cube__widen_f16((cube_f16){(uint16_t)bits})
+           : dtype == CUBE_BF16 ? cube__widen_bf16((cube_bf16){(uint16_t)bits})
            : dtype == CUBE_E4M3 ? cube__widen_e4m3((cube_e4m3){(uint8_t)bits})
            : dtype == CUBE_E5M2 ? cube__widen_e5m2((cube_e5m2){(uint8_t)bits})
                                 : (float)(int8_t)bits;

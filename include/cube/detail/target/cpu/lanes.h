@@ -83,9 +83,8 @@ CUBE__INLINE bool cube__look_up_run(CUBE__UNUSED void *to, CUBE__UNUSED const vo
     for (size_t i = 0; size == 4 && (entries == 8 || entries == 16) && i < count / 8; i++) {
         const cube__u32x8 at = ((const cube__u32x8 *)indices)[i];
         cube__i32x8 low = {0}, high = {0};
-        done = CUBE__WITH_AVX2(look_up_words, &low, table, &at) &&
-               CUBE__WITH_AVX2(look_up_words, &high, (const char *)table + 4 * (entries - 8), &at);
-        if (entries == 16)
+        done = CUBE__WITH_AVX2(look_up_words, &low, table, &at);
+        if (entries == 16 && CUBE__WITH_AVX2(look_up_words, &high, (const char *)table + 32, &at))
             low = CUBE__BLEND((cube__i32x8)(at << 28) >> 31, high, low);
         ((cube__i32x8 *)to)[i] = low;
     }

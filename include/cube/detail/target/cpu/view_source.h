@@ -4,6 +4,7 @@
 
 #define CUBE__SOURCE_FIELD
 #define CUBE__SET_SOURCE(view, ...) (void)0
+#define CUBE__CLEAR_SOURCE(view) (void)0
 #define CUBE__FOLLOW_SOURCE(to, from, index, cuts) (void)0
 
 #endif

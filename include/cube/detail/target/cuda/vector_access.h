@@ -104,6 +104,23 @@ CUBE__INLINE void cube__read_pieces(uint32_t *words, const char *run, size_t byt
     }
 }
 
+/* Whole words from an even address, in one load more than they are, and with no byte outside them.
+ * Aligned words cover all but two halves: the first and the last, or else the last two. */
+CUBE__INLINE void cube__read_from_even(uint32_t *words, const char *run, size_t bytes) {
+    const uint32_t skew = (uint32_t)(uintptr_t)run & 2;
+    const uint32_t spare = *(const uint16_t *)(run + (skew ? 0 : bytes - 4));
+    const uint32_t last = *(const uint16_t *)(run + bytes - 2);
+    const uint32_t choice = skew ? 0x5432 : 0x7654;
+    uint32_t before = spare << 16;
+#pragma unroll
+    for (size_t i = 0; i + 1 < bytes / 4; i++) {
+        const uint32_t aligned = ((const uint32_t *)(run + skew))[i];
+        words[i] = __byte_perm(before, aligned, choice);
+        before = aligned;
+    }
+    words[bytes / 4 - 1] = __byte_perm(skew ? before >> 16 : spare, last, 0x5410);
+}
+
 /* The run begins `offset` bytes past an address that has this alignment. */
 CUBE__INLINE const void *cube__read_unaligned(uint32_t *words, const void *run, size_t bytes,
                                               size_t alignment, size_t offset) {
@@ -111,6 +128,8 @@ CUBE__INLINE const void *cube__read_unaligned(uint32_t *words, const void *run, 
         cube__read_run(words, run, bytes);
     else if ((bytes | alignment | offset) % 4 == 0)
         cube__read_pieces(words, (const char *)run, bytes, 4);
+    else if ((alignment | offset) % 2 == 0 && bytes % 4 == 0 && bytes > 8)
+        cube__read_from_even(words, (const char *)run, bytes);
     else if ((bytes | alignment | offset) % 2 == 0)
         cube__read_pieces(words, (const char *)run, bytes, 2);
     else

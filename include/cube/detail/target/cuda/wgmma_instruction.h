@@ -46,7 +46,7 @@
 
 /* What comes after the flag: floats have two signs, and halves a transpose for each view. */
 #define CUBE__AFTER_INTEGERS(flip_a, flip_b) ""
-#define CUBE__AFTER_QUARTERS(flip_a, flip_b) ", 1, 1"
+#define CUBE__AFTER_FLOATS(flip_a, flip_b) ", 1, 1"
 #define CUBE__AFTER_HALVES(flip_a, flip_b) ", 1, 1" flip_a ", " flip_b
 
 #define CUBE__WGMMA(count, shape, kind, a_text, b_text, flag, after) \
@@ -76,8 +76,9 @@
     CUBE__WGMMA_OF(count, columns, BF16, "k16.f32.bf16.bf16", "+f", CUBE__AFTER_HALVES)
 #define CUBE__WGMMA_WIDE(count, columns) \
     CUBE__WGMMA_OF_HALVES(count, columns) \
-    CUBE__WGMMA_OF(count, columns, E4M3, "k32.f32.e4m3.e4m3", "+f", CUBE__AFTER_QUARTERS) \
-    CUBE__WGMMA_OF(count, columns, E5M2, "k32.f32.e5m2.e5m2", "+f", CUBE__AFTER_QUARTERS) \
+    CUBE__WGMMA_OF(count, columns, E4M3, "k32.f32.e4m3.e4m3", "+f", CUBE__AFTER_FLOATS) \
+    CUBE__WGMMA_OF(count, columns, E5M2, "k32.f32.e5m2.e5m2", "+f", CUBE__AFTER_FLOATS) \
+    CUBE__WGMMA_OF(count, columns, F32, "k8.f32.tf32.tf32", "+f", CUBE__AFTER_FLOATS) \
     CUBE__WGMMA_OF(count, columns, I8, "k32.s32.s8.s8", "+r", CUBE__AFTER_INTEGERS)
 
 /* sums = a x b, plus sums if it `adds`. With `held`, a is four words in registers. */

@@ -1,5 +1,6 @@
 /* How a plane of Hopper's matmul finishes and stores its 16 rows of a tile, which begin at `at` in
- * out. hopper.cu includes this once for each instance, so it has no guard. */
+ * out. Where TMA stores them, the steps of epilogue.h happen in the fragment. hopper.cu includes
+ * this once for each instance, so it has no guard. */
 
 /* A unit has the scales of its two rows, and the terms of one column in every 32. They stay as they
  * are loaded, so that nothing waits for them before the sums are done. One of the biases is absent.
@@ -110,62 +111,11 @@ cube_fn void cube_local(activate)(Sums *sums, u32 activation) {
 DEFINE_BULK_STORE(store_in_bulk, U, U)
 DEFINE_BULK_STORE(store_wide_in_bulk, f32, Sum)
 
-/* Four columns of one row. One of the two outputs is absent. An i32 one has had no terms yet, and
- * an activation has waited if the old result comes first. */
-cube_fn void cube_local(store_four)(cube_view_mut(U, 4) out, cube_view(U) bias,
-                                    cube_view_mut(f32, 4) wide, matmul_epilogue epilogue,
-                                    cube_vec(Sum, 4) found, tile_place at) {
-#if cube_type_is(U, i32)
-    if (cube_extent(out, 3)) {
-        const usize old_row = epilogue.accumulate ? at.row : SIZE_MAX;
-        found = cube_combine(CUBE_SUM, found, cube_load_vec_or(bias, at.column, 4, 0));
-        found = cube_combine(CUBE_SUM, found,
-                             cube_load_vec_or(out, at.z, at.y, old_row, at.column, 4, 0));
-        cube_store_vec_clip(out, at.z, at.y, at.row, at.column,
-                            epilogue.activation ? cube_max(found, 0) : found);
-        return;
-    }
-#else
-    (void)bias;
-#endif
-    cube_vec(f32, 4) values = cube_vec_splat(f32, 4, 0);
-    if (epilogue.accumulate && cube_extent(wide, 3))
-        values = cube_load_vec_or(wide, at.z, at.y, at.row, at.column, 4, 0);
-    else if (epilogue.accumulate)
-        values = cube_vec_cast(f32, cube_load_vec_or(out, at.z, at.y, at.row, at.column, 4, 0));
-    cube_unroll
-    for (u32 i = 0; i < 4; i++) {
-        const f32 value = cube_bitcast(f32, found[i]);
-        values[i] = !epilogue.accumulate ? value
-                    : epilogue.activation
-                        ? quickly_activated(values[i] + value, epilogue.activation)
-                        : values[i] + value;
-    }
-    if (cube_extent(wide, 3))
-        cube_store_vec_clip(wide, at.z, at.y, at.row, at.column, values);
-    else
-        cube_store_vec_clip(out, at.z, at.y, at.row, at.column, values);
-}
-
 /* Without TMA they pass through a buffer 32 columns at a time, so that the code stands once. */
-cube_fn void cube_local(store_by_fours)(cube_view_mut(U, 4) out, cube_view(U) bias,
-                                        cube_view_mut(f32, 4) wide, matmul_epilogue epilogue,
-                                        cube_view_mut(Sum, 2) buffer, Sums *sums, tile_place at) {
-    const u32 lane = UNIT_POS_PLANE;
-    cube_unroll_by(1)
-    for (u32 panel = 0; panel < WIDTH; panel += 32) {
-        cube_unroll
-        for (u32 column = 0; column < WIDTH; column += 32)
-            if (column == panel)
-                cube_fragment_store(buffer, *sums, column);
-        cube_plane_sync();
-        cube_unroll_by(1)
-        for (u32 lines = 0; lines < PLANE_ROWS / 4; lines++) {
-            const u32 line = 4 * lines + lane / 8;
-            const tile_place mine = {at.z, at.y, at.row + line, at.column + panel + lane % 8 * 4};
-            cube_local(store_four)(out, bias, wide, epilogue,
-                                   cube_load_vec(buffer, line, lane % 8 * 4, 4), mine);
-        }
-        cube_plane_sync();
-    }
+cube_fn void cube_local(store_panel)(cube_view_mut(Sum, 2) buffer, Sums *sums, u32 panel) {
+    cube_unroll
+    for (u32 column = 0; column < WIDTH; column += 32)
+        if (column == panel)
+            cube_fragment_store(buffer, *sums, column);
+    cube_plane_sync();
 }

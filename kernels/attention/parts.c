@@ -1,0 +1,25 @@
+#include "parts.h"
+
+#include "../common/workspace.h"
+
+cube_extern(cube_library_attention_join);
+
+cube_status cube_library_reserve_parts(cube_client *client, cube_tensor *partial,
+                                       const attention *work, size_t stretches) {
+    const size_t *shape = work->q.shape;
+    *partial = CUBE_NONE;
+    return stretches == 1 ? CUBE_OK
+                          : cube_empty(client, partial, CUBE_F32,
+                                       cube_shape(shape[0], shape[1], shape[2] * stretches,
+                                                  shape[3] + PARTIAL_EXTRAS));
+}
+
+cube_status cube_library_join_parts(const device *on, const attention *work, cube_tensor partial,
+                                    f32 scale, cube_status status) {
+    const size_t queries = work->q.shape[2], panels = cube_div_ceil(work->q.shape[3], 32);
+    if (status == CUBE_OK && !cube_is_none(partial))
+        status = cube_launch(on->client, cube_library_attention_join,
+                             batch_grid(work->q, cube_div_ceil(queries * panels, JOIN_PLANES)),
+                             work->out, partial, partial.shape[2] / queries, panels, scale);
+    return after_freeing(on->client, partial, status);
+}
