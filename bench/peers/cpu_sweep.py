@@ -13,6 +13,7 @@ import torch
 from binding import AttentionOptions, Client, Run
 from cpu_pytorch import keep_freed_memory
 from library_cases import RESULTS, TYPES, normal
+from q4_blocks import random_q4
 from sweep import Case, Family, spread, sweep
 from timing import Row
 from torch.nn import functional
@@ -94,14 +95,11 @@ def any_attention(client: Client, random: Random) -> Case:
 
 def any_q4_matvec(client: Client, random: Random) -> Case:
     height, blocks = spread(random, 1024, 16384, 32), spread(random, 24, 256)
-    scales, x = torch.rand(height, blocks, 1).half(), torch.randn(32 * blocks)
-    pairs = torch.randint(256, (height, blocks, 16), dtype=torch.uint8)
-    weights = torch.cat((scales.view(torch.uint8), pairs), 2).view(height, -1)
-    values = torch.cat((pairs & 15, pairs >> 4), 2).float().sub_(8).mul_(scales)
-    y = torch.empty(height)
+    weights, values = random_q4(height, blocks)
+    x, y = torch.randn(32 * blocks), torch.empty(height)
     ours = client.bind("launch_example_q4_matvec", y, weights, x)
     name = f"Q4_0 {height}x{32 * blocks}"
-    row = Row(name, ours, y, values.view(height, -1) @ x, weights.nbytes, tolerance=1e-2)
+    row = Row(name, ours, y, values @ x, weights.nbytes, tolerance=1e-2)
     return Case(row, "ggml", ggml.matvecs(weights, x, client.processors()), "example", (weights, x))
 
 

@@ -3,13 +3,15 @@
 import ctypes
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from binding import AttentionOptions, Client
-from library_cases import FEWEST_CALLS, Case, attention, matmul, normal
-from timing import Row, compare, compare_unlike
+from library_cases import FEWEST_CALLS, Case, attention, matmul, normal, repeated, sets_for
+from q4_blocks import random_q4
+from timing import Row, compare, compare_unlike, in_torch_graph
 
 LENGTH = 4096
 
@@ -52,11 +54,27 @@ def compare_option(client: Client, name: str, tensors: list[Any], seen: Any, **g
     compare_unlike(client, row, "the plain call", plain, all_pairs / pairs)
 
 
+def compare_q4_matvec(client: Client, rows: int, columns: int) -> None:
+    """The example's bytes of weights, beside those that a large copy reads and writes."""
+    weights, values = random_q4(rows, columns // 32)
+    x, y = torch.randn(columns), torch.empty(rows)
+    sets = repeated([weights.clone() for _ in range(sets_for(weights.nbytes))])
+    ours = client.in_graph([client.bind("launch_example_q4_matvec", y, each, x) for each in sets])
+    amount = len(sets) * weights.nbytes
+    source, target = torch.randn(2, 1 << 26)
+    copy = in_torch_graph([partial(target.copy_, source)])
+    name = f"model q4_matvec.cu {rows}x{columns}"
+    row = Row(name, ours, y, values @ x, amount, tolerance=1e-2)
+    compare_unlike(client, row, "a copy", copy, 2 * source.nbytes / amount)
+
+
 def run(build: Path) -> None:
     torch.set_default_device("cuda")
     client = Client(build, "cuda")
     for case in cases(client):
         compare(client, replace(case.row, name=f"model {case.row.name}"), case.peer, case.variants)
+    compare_q4_matvec(client, 14336, 4096)
+    compare_q4_matvec(client, 28672, 8192)
 
     tensors = [normal("bf16", 2, 16, LENGTH, 128) for _ in range(4)]
     causal = torch.ones(LENGTH, LENGTH, dtype=torch.bool).tril()

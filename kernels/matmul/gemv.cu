@@ -36,7 +36,6 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
     const u32 end = first < n ? cube_min((split + 1) * stretch, (u32)cube_extent(rows, 1)) : 0;
     const u32 step = ways * 32 * LANES;
     cube_wait_for_earlier();
-    cube_let_next_start();
 
     cube_vec(f32, SUMS) sums = cube_vec_splat(f32, SUMS, 0);
     for (u32 at = split * stretch + UNIT_POS * LANES % step; at < end; at += BATCH * step) {
@@ -61,6 +60,9 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
             }
         }
     }
+
+    /* Any sooner, the next launch's cubes would crowd into the first places that come free. */
+    cube_let_next_start();
     sums = cube_plane_sum(sums);
     if (UNIT_POS_PLANE == 0)
         cube_store_vec(partial, PLANE_POS, 0, sums);
@@ -108,7 +110,6 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
     const u32 place = UNIT_POS_PLANE % width * LANES;
     const i64 start = (i64)(first + place) - early;
     cube_wait_for_earlier();
-    cube_let_next_start();
 
     cube_vec(f32, LANES) sums[ROWS];
     EACH_ROW(row)
@@ -139,6 +140,7 @@ cube_kernel(cube_library_gemv_strips, RESULT_PARAMETERS, cube_in(T, a, 4), cube_
             sums[row] += clipped * cube_load(left, row_of_a(row, m), at);
     }
 
+    cube_let_next_start();
     EACH_ROW(row) {
         for (u32 distance = width; distance < 32; distance *= 2)
             sums[row] += cube_plane_shuffle_xor(sums[row], distance);

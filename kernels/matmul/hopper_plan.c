@@ -8,10 +8,13 @@ static const matmul_tile tiles[] = {EACH_MATMUL_TILE(AS_ROW)};
 
 /* A multiprocessor's nanoseconds: for a product of two blocks; to load a block; to store 4 KB; and
  * what a step and a tile wait, which a second resident cube can fill. */
-static const struct { double multiply, load, store, step, tile; } cost = {59, 37, 141, 111, 585};
+static const struct { double multiply, load, store, step, tile; } cost = {61, 17, 139, 126, 780};
 
 /* The device's bytes in a nanosecond, for each multiprocessor. */
-static const double from_memory = 24, from_cache = 99;
+static const double from_memory = 29, from_cache = 139;
+
+/* The next launch begins beside a grid that leaves it room, and else this much later. */
+enum { LATE_START = 2300 };
 
 static size_t width_of(const product *work, matmul_tile tile) {
     return COLUMNS_FOR(tile.columns, is_float_of(work->a.dtype, 8, 8));
@@ -41,12 +44,13 @@ static tile_order order_for(const product *work, matmul_tile tile, size_t stretc
                         stretches > 1 ? steps : 0};
 }
 
-/* A row that begins inside a cache line costs nearly two. */
+/* A row that begins inside a cache line loads far more slowly. */
 static double blocks_loaded(const operand *side, size_t lines) {
     const bool straddles = side->view.strides[2] * cube_dtype_size(side->view.dtype) % ROW_BYTES;
-    return (straddles ? 1.85 : 1) * (double)lines / BLOCK;
+    return (straddles ? 2.5 : 1) * (double)lines / BLOCK;
 }
 
+/* Cubes that may share a multiprocessor do so before all are in use, and stream a little worse. */
 static hopper_plan plan_for(const device *on, const hopper_product *whole, matmul_tile tile,
                             size_t stretches) {
     const product *work = &whole->work;
@@ -59,17 +63,21 @@ static hopper_plan plan_for(const device *on, const hopper_product *whole, matmu
                       cube_min(whole->a.transposed ? SIZE_MAX : shape[2], tile.groups * BLOCK)) +
         blocks_loaded(&whole->b, cube_min(shape[3], width) / tile.cubes);
     const double stored = (double)(stretches > 1 ? 4 : cube_dtype_size(work->out.dtype));
+    const size_t at_once = clusters_at_once(on, tile);
+    const bool doubles_up = tile.resident > 1 && 2 * (size_t)order.count > on->processors;
     const double busy =
-        (double)in_turn * (steps * overlapped(cost.multiply * blocks, cost.load * loaded) +
-                           cost.store * blocks * stored) +
+        (double)cube_max(in_turn, (size_t)1 + doubles_up) *
+            (steps * overlapped(cost.multiply * blocks, cost.load * loaded) +
+             cost.store * blocks * stored) +
         (double)cube_div_ceil(in_turn, tile.resident) * (steps * cost.step + cost.tile);
     const double cached = (double)(order.count * tile.cubes) * steps * loaded * BLOCK_BYTES;
     const double moving =
         fmax(cube_library_matmul_bytes(work, stretches) / from_memory, cached / from_cache) /
-        (double)on->processors;
-    return (hopper_plan){
-        tile, stretches, order, cube_min((size_t)order.count, clusters_at_once(on, tile)),
-        LAUNCH_TIME + overlapped(busy, moving) + cube_library_joining_time(work, stretches)};
+        (double)on->processors * (tile.resident > 1 ? 1.07 : 1);
+    const double starting = LAUNCH_TIME + (2 * (size_t)order.count > at_once ? LATE_START : 0);
+    return (hopper_plan){tile, stretches, order, cube_min((size_t)order.count, at_once),
+                         starting + overlapped(busy, moving) +
+                             cube_library_joining_time(work, stretches)};
 }
 
 hopper_plan cube_library_plan_wgmma(const device *on, const hopper_product *whole, bool may_cut) {
@@ -124,9 +132,10 @@ size_t cube_library_plan_wgmma_parts(const device *on, const hopper_product *who
                 {3, in_whole_waves(on, work, 3)}};
     parts[0] = *whole;
     plans[0] = cube_library_plan_wgmma(on, whole, true);
-    double best = 0.92 * plans[0].time - LAUNCH_TIME; /* a smaller gain is the model's error */
+    double best = 0.96 * plans[0].time; /* a smaller gain is the model's error */
+    const bool has_waves = plans[0].order.count > plans[0].clusters;
     size_t count = 1;
-    for (size_t i = 0; i < sizeof cuts / sizeof *cuts && best > 8 * LAUNCH_TIME; i++) {
+    for (size_t i = 0; i < sizeof cuts / sizeof *cuts && has_waves; i++) {
         const int axis = cuts[i].axis;
         if (cuts[i].at == 0 || cuts[i].at >= shape[axis])
             continue;

@@ -21,7 +21,7 @@ enum { X, OUT };
 enum { CUBES_WANTED = 8, MOST_STEPS = 1024, SHORT_ROW = 2048 };
 
 /* For vectors.cu. */
-enum { FEWEST_IN_VECTORS = 256, MOST_UNITS = 512, UNIT_BATCHES = 4 };
+enum { FEWEST_IN_VECTORS = 256, MOST_UNITS = 512, UNIT_BATCHES = 4, SHORTEST_CUT = 8192 };
 
 typedef struct job {
     cube_tensor x, out; /* [z, y, rows, n] and [z, y, rows, 1] */
@@ -177,22 +177,24 @@ static bool supports_vectors(const device *on, const void *call) {
            (work->x.shape[3] >= FEWEST_IN_VECTORS || !work->is_first);
 }
 
-/* A row is cut only if the rows are too few for the widest cubes to keep memory busy, or if a
- * unit's sum would drift. */
+/* A row is cut only if the rows are too few to keep memory busy, or if a unit's sum would drift. */
 static cube_status launch_vectors(const device *on, const void *call) {
     const job *work = call;
-    const size_t count = work->x.shape[3], lines = cube_elements(work->x) / count;
-    const size_t lanes = 16 / cube_dtype_size(work->x.dtype), batch = VECTOR_BATCH * lanes;
-    const size_t shortest = UNIT_BATCHES * MOST_UNITS * batch;
-    const bool cuts = count > MOST_STEPS * MOST_UNITS * lanes ||
-                      (lines < on->processors * 3 / 4 && count > 2 * shortest);
-    const size_t stretch = cuts ? shortest : count;
+    const size_t rows = work->x.shape[2], count = work->x.shape[3], all = cube_elements(work->x);
+    const size_t lanes = 16 / cube_dtype_size(work->x.dtype);
+    if (count > MOST_STEPS * lanes * MOST_UNITS ||
+        (all / count < on->processors * 3 / 4 && count >= 4 * SHORTEST_CUT)) {
+        const size_t cuts =
+            cube_clamp(all / (CUBES_WANTED * on->processors * SHORTEST_CUT), (size_t)1, (size_t)8);
+        const size_t stretch = cuts * SHORTEST_CUT;
+        return follow(
+            on, work,
+            (plan){BY_VECTORS, rows, cube_div_ceil(count, stretch), stretch, MOST_UNITS / 2});
+    }
     size_t units = 32;
-    while (units < MOST_UNITS && units * batch * UNIT_BATCHES < stretch)
+    while (units < MOST_UNITS && units * lanes * VECTOR_BATCH * UNIT_BATCHES < count)
         units *= 2;
-    return follow(
-        on, work,
-        (plan){BY_VECTORS, work->x.shape[2], cube_div_ceil(count, stretch), stretch, units});
+    return follow(on, work, (plan){BY_VECTORS, rows, 1, count, units});
 }
 
 static cube_status launch_long_rows(const device *on, const void *call) {

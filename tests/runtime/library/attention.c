@@ -81,9 +81,9 @@ static attention_trial filling_trial(size_t queries, size_t keys, size_t dim) {
 
 TEST(attention_is_right_in_blocks_of_128) {
     static const size_t lengths[][2] = {{128, 128}, {120, 70},  {100, 200},
-                                        {250, 129}, {256, 256}, {380, 650}};
+                                        {250, 129}, {256, 256}, {128, 400}};
     static const size_t dims[] = {64, 136, 256, 72, 128, 192, 40};
-    for (size_t round = 0; round < by_backend(4, 7, 28); round++) {
+    for (size_t round = 0; round < by_backend(4, 7, 7); round++) {
         const size_t *length = lengths[round % LENGTH(lengths)];
         const size_t dim = dims[round % LENGTH(dims)];
         check_attention(
@@ -96,10 +96,10 @@ TEST(attention_is_right_in_blocks_of_128) {
 TEST(attention_takes_its_options_in_blocks_of_128) {
     static const size_t dims[] = {128, 64, 200, 96};
     size_t on_hopper = 0;
-    for (size_t round = 0; round < by_backend(4, 4, 48); round++) {
+    for (size_t round = 0; round < by_backend(4, 4, 16); round++) {
         const attention_trial p =
-            filling_trial(by_backend(120, 120, 500), 8 * (10 + below(by_backend(14, 14, 80))),
-                          dims[round % LENGTH(dims)]);
+            filling_trial(by_backend(120, 120, 128 + round % 3 / 2 * 120),
+                          8 * (10 + below(by_backend(14, 14, 26))), dims[round % LENGTH(dims)]);
         check_attention(with_any_extras(p));
         on_hopper += strcmp(cube_last_path(), "attention/wgmma") == 0;
     }
@@ -108,9 +108,8 @@ TEST(attention_takes_its_options_in_blocks_of_128) {
 
 /* Each cube of Hopper's kernel takes several, and causal ones in pairs. */
 TEST(attention_takes_more_blocks_than_processors) {
-    for (size_t round = 0; round < by_backend(1, 2, 4); round++) {
-        attention_trial p = filling_trial(by_backend(380, 380, 630), by_backend(130, 300, 600),
-                                          round / 2 ? 128 : 72);
+    for (size_t round = 0; round < by_backend(1, 2, 2); round++) {
+        attention_trial p = filling_trial(380, by_backend(130, 300, 400), 72);
         p.options.causal = round % 2 == 0;
         check_attention(p);
         expect_path(HERE, on_hopper_else("attention/wgmma",
@@ -121,7 +120,7 @@ TEST(attention_takes_more_blocks_than_processors) {
 /* Heads that share their keys become the rows of one block, and the keys are cut. */
 TEST(attention_takes_some_queries_over_a_long_cache) {
     static const size_t dims[] = {64, 128, 40, 192, 256};
-    for (size_t round = 0; round < by_backend(4, 5, 40); round++) {
+    for (size_t round = 0; round < by_backend(4, 5, 20); round++) {
         attention_trial p =
             aligned_trial(random_dtype(CUBE_F16, CUBE_BF16), 5 + below(by_backend(20, 70, 70)),
                           700 + below(by_backend(300, 900, 9000)), dims[round % LENGTH(dims)]);

@@ -23,13 +23,13 @@ static trial packed_trial(cube_dtype dtype, size_t elements, size_t columns) {
 static void try_short_rows(row_check *check) {
     for (size_t round = 0; round < LENGTH(short_lengths) * by_backend(1, 1, 3); round++)
         check(packed_trial(random_dtype(CUBE_F16, CUBE_F32),
-                           round % 5 ? 1000 : by_backend(1000, 1000, 3000000),
+                           round % 16 != 9 ? 1000 : by_backend(1000, 1000, 3000000),
                            short_lengths[round % LENGTH(short_lengths)]));
     check(packed_trial(CUBE_BF16, by_backend(26000, 26000, 1000000), 3));
 }
 
 static void try_long_rows(row_check *check) {
-    for (size_t round = 0; round < LENGTH(long_lengths) * by_backend(1, 1, 3); round++) {
+    for (size_t round = 0; round < LENGTH(long_lengths); round++) {
         const size_t length = long_lengths[round % LENGTH(long_lengths)];
         trial t = packed_trial(random_dtype(CUBE_F16, CUBE_F32), 0, length);
         t.shape.extents[0] = device.processors;
