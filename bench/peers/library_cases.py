@@ -1,6 +1,7 @@
 """Calls of the kernel library at any size, each beside its peers. Both sides are CUDA graphs."""
 
 import ctypes
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -70,6 +71,14 @@ def blas(
     return torch.addmm(bias, a, b, out=out) if epilogue else torch.matmul(a, b, out=out)
 
 
+def with_padded_rows(multiply: Callable[..., Any], out: Any, a: Any, b: Any) -> Run:
+    """`a` is column-major, and has room up to its pitch."""
+    *lead, rows, depth = a.shape
+    taller = a.as_strided((*lead, a.stride(-1), depth), a.stride())
+    results = out.new_empty((*lead, a.stride(-1), out.shape[-1]))
+    return lambda: multiply(results, taller, b)[..., :rows, :]
+
+
 def matmul(
     client: Client,
     kind: str,
@@ -121,6 +130,12 @@ def matmul(
         library: [partial(blas, library, kind, epilogue, one, bias, *each) for each in sets]
         for library in ("cublaslt", "cublas")
     }
+    if layout[0] == "T" and m % 8:  # cuBLAS has its fast kernels only for whole vectors of rows
+        for library in list(calls):
+            calls[f"{library}, rows padded"] = [
+                with_padded_rows(partial(blas, library, kind, epilogue, one, bias), *each)
+                for each in sets
+            ]
     row = Row(
         name, ours, out, expected, 2 * len(sets) * batch * m * n * k, "TFLOP/s", tolerance=2e-3
     )

@@ -99,7 +99,9 @@ static plan choose_plan(const device *on, const attention *given, const attentio
         if (size->dim != dim || !fits(on, work, size))
             continue;
         const size_t cubes = cubes_for(work, size), at_once = on->processors * size->resident;
-        const size_t filling = 2 * cubes <= at_once ? at_once / cubes : cubes < at_once ? 3 : 1;
+        const size_t filling = cubes >= at_once      ? 1
+                               : 2 * cubes > at_once ? 3
+                                                     : at_once / cube_max(cubes, (size_t)1);
         for (size_t splits = may_cut ? cube_clamp(filling, least, (size_t)MOST_PARTS) : 1;
              splits >= least; splits = splits > 4 ? (splits + 1) / 2 : splits - 1) {
             const plan each = plan_for(on, given, work, size, splits);

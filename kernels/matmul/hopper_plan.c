@@ -116,7 +116,7 @@ static size_t in_whole_waves(const device *on, const product *work, int axis) {
     const tile_order order = order_for(work, tiles[0], 1);
     const size_t wave = clusters_at_once(on, tiles[0]);
     const size_t in_line = order.count / (axis == 2 ? order.rows : order.columns);
-    return order.count / wave * wave / in_line *
+    return order.count / wave * wave / cube_max(in_line, (size_t)1) *
            (axis == 2 ? height_of(tiles[0]) : width_of(work, tiles[0]));
 }
 

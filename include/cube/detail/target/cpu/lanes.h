@@ -81,7 +81,7 @@ CUBE__INLINE bool cube__look_up_run(CUBE__UNUSED void *to, CUBE__UNUSED const vo
                                    (const char *)indices + at);
     }
     for (size_t i = 0; size == 4 && (entries == 8 || entries == 16) && i < count / 8; i++) {
-        const cube__u32x8 at = ((const cube__u32x8 *)indices)[i];
+        CUBE__UNUSED const cube__u32x8 at = ((const cube__u32x8 *)indices)[i];
         cube__i32x8 low = {0}, high = {0};
         done = CUBE__WITH_AVX2(look_up_words, &low, table, &at);
         if (entries == 16 && CUBE__WITH_AVX2(look_up_words, &high, (const char *)table + 32, &at))
