@@ -52,8 +52,14 @@ score_steps cube_library_score_steps(const attention *work);
 /* Where a running maximum starts. From -inf, a row of masked scores would give NaN. */
 #define BELOW_ANY_SCORE (-0x1.fffffep127F)
 
-/* The most that the decoding paths take. */
-enum { FEW_QUERIES = 4 };
+/* Weights are summed before they are rounded to multiply v, so a mean of f16 values may come out a
+ * little past the highest. */
+cube_fn f32 kept_in_range(f32 mean, cube_dtype dtype) {
+    return dtype == CUBE_F16 && cube_is_finite(mean) ? cube_clamp(mean, -65504.0F, 65504.0F) : mean;
+}
+
+/* The most that the decoding paths take. On tensor cores, their sums are cut at so many keys. */
+enum { FEW_QUERIES = 4, LONGEST_STRETCH = 16384 };
 
 /* Tensor cores keep the sums over all keys, and from this many on those drift too far. */
 enum { TOO_MANY_KEYS = 1 << 20, LONGEST_AXIS = 1 << 29 };

@@ -52,8 +52,10 @@ bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
         suits_bulk(on->client, work->q, false) && suits_bulk(on->client, work->k, false) &&
         suits_bulk(on->client, work->v, false);
     const head_size *size = suits ? size_for(work) : NULL;
-    return size && !(cube_library_supports_attention_streams(on, work) &&
-                     cube_library_attention_streams_time(on, work) < time_with(on, work, size));
+    if (!size || !cube_library_supports_attention_streams(on, work))
+        return size;
+    const bool needs_cut = shape[2] <= FEW_QUERIES && keys > LONGEST_STRETCH;
+    return !needs_cut && time_with(on, work, size) <= cube_library_attention_streams_time(on, work);
 }
 
 cube_status cube_library_launch_attention_wgmma(const device *on, const void *call) {

@@ -85,6 +85,9 @@ cube_fn void cube_local(store_sums)(cube_bulk_view_mut(T, out, 4), cube_view_mut
                                     Sums *sums, query_tile tile, u32 plane) {
     enum { AT_ONCE = RESULT_PANELS(cube_const(DIM), cube_const(EXTRAS)) };
     cube_unroll
+    for (u32 i = 0; i < cube_fragment_len(*sums); i++)
+        cube_fragment_at(*sums, i) = kept_in_range(cube_fragment_at(*sums, i), cube_dtype_of(T));
+    cube_unroll
     for (u32 first = 0; first < PANELS; first += AT_ONCE) {
         cube_bulk_wait(0);
         cube_plane_sync();

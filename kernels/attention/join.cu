@@ -41,7 +41,8 @@ cube_kernel(cube_library_attention_join, cube_out(T, out, 4), cube_in(f32, parti
         top = best;
     }
     if (column < dim)
-        cube_store(out, CUBE_POS_Z, CUBE_POS_Y, query, column, total == 0 ? 0 : sum / total);
+        cube_store(out, CUBE_POS_Z, CUBE_POS_Y, query, column,
+                   total == 0 ? 0 : kept_in_range(sum / total, cube_dtype_of(T)));
 }
 
 #include CUBE_GENERIC_END

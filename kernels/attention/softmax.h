@@ -28,7 +28,7 @@ cube_fn bool is_seen(i32 key, i32 query, i32 low, i32 high, i32 keys) {
 #define NORMALISE(sums, total) \
     do { \
         cube_tile_map(total, sum, sum == 0 ? 0 : 1 / sum); \
-        cube_tile_zip(sums, sum, total, share, sum *share); \
+        cube_tile_zip(sums, sum, total, share, kept_in_range(sum *share, cube_dtype_of(T))); \
     } while (0)
 
 #endif

@@ -5,8 +5,6 @@
 
 cube_extern(cube_library_attention_streams);
 
-enum { LONGEST_STRETCH = 16384 };
-
 typedef struct head_size {
     size_t dim, masked, rows, keys, resident, kilobytes;
 } head_size;

@@ -198,6 +198,36 @@ TEST(attention_averages_4096_large_f16_values_without_overflow) {
     }
 }
 
+/* All weights but the first are just over a tie between two f16 values, and round up. */
+TEST(attention_does_not_overflow_f16_where_its_weights_round_up) {
+    static const size_t shapes[][3] = {{1, 64, 64}, {128, 128, 128}, {8, 64, 264}, {8, 2000, 64}};
+    const cube_attention_options options = {.scale = 0.6926102};
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        const size_t heads = i == 1 ? device.processors : 1, keys = shapes[i][1],
+                     dim = shapes[i][2];
+        const cube_tensor q = zeros(CUBE_F16, cube_shape(1, heads, shapes[i][0], dim));
+        const cube_tensor k = filled(CUBE_F16, keys, dim, -1),
+                          out = full(CUBE_F16, cube_shape_of(q), NAN);
+        OK(cube_copy(client, cube_index(q, 3, 0), TENSOR(CUBE_F16, 1)));
+        for (size_t key = 0; key < keys; key += 128)
+            OK(cube_copy(client, cube_index(k, 2, key), TENSOR(CUBE_F16, 0)));
+        OK(cube_attention(client, out, q, k, filled(CUBE_F16, keys, dim, 65504), &options));
+        expect_all(HERE, out, 65504, 0);
+    }
+}
+
+/* Only the streamed kernel cuts its sums. */
+TEST(attention_of_one_query_cuts_a_long_cache_even_where_heads_fill_the_device) {
+    SKIP_UNLESS(device.backend == CUBE_BACKEND_CUDA && (device.features & CUBE_FEATURE_SM90A),
+                "it needs Hopper's speed");
+    const cube_shape shape = cube_shape(1, device.processors, 1, 192);
+    const cube_tensor cache = full(CUBE_BF16, cube_shape(1, device.processors, 20000, 192), 3);
+    const cube_tensor out = full(CUBE_BF16, shape, NAN);
+    OK(cube_attention(client, out, zeros(CUBE_BF16, shape), cache, cache, NULL));
+    expect_path(HERE, "attention/streams");
+    expect_all(HERE, out, 3, 0);
+}
+
 /* A fused score * scale - top is not 0 for the top score, and here it is far from that. */
 TEST(attention_weighs_equal_large_scores_alike) {
     static const size_t shapes[][2] = {{1, 64}, {8, 64}, {8, 24}};
