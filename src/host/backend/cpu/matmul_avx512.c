@@ -8,8 +8,6 @@ enum { ROWS = 8 };
 
 typedef enum instruction { BF16, U8_I8, I8_U8 } instruction;
 
-#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (size_t i = 0; i < (count); i++)
-
 /* As assembly, since gcc 12 copies the total to another register round each intrinsic. */
 #define ADD_BY(name, total, first, second) \
     __asm__(name " %2, %1, %0" : "+v"(total) : "v"(first), "v"(second))
@@ -30,7 +28,8 @@ CUBE__FOR_AVX512 CUBE__INLINE word_row add_product(instruction by, word_row tota
 CUBE__FOR_AVX512 CUBE__INLINE word_row excess_of(const panels *work, instruction by, size_t half) {
     word_row parts[ROWS] = {{0}};
     for (size_t step = 0; step < work->steps; step++) {
-        UNROLLED(word, SIDE) {
+#pragma GCC unroll 8
+        for (size_t word = 0; word < SIDE; word++) {
             parts[word % ROWS] = add_product(by, parts[word % ROWS], SIGN_BITS,
                                              work->right[2 * step + half].rows[word]);
         }

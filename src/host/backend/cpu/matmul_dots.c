@@ -11,6 +11,11 @@
  * over which the columns stay in the first cache. */
 enum { FEW_ROWS = 32, LEAST_DEPTH = 128, ROWS = 4, COLUMNS = 3, WORDS = 8, STRETCH = 1024 };
 
+/* The bytes of b that make one vector of words. */
+CUBE__INLINE size_t step_of(int stored) {
+    return stored == CUBE_F32 ? 32 : 16;
+}
+
 /* A vector of words from b. */
 CUBE__FOR_AVX2 CUBE__INLINE __m256i words_at(int stored, const char *from) {
     if (stored == CUBE_F32)
@@ -21,8 +26,6 @@ CUBE__FOR_AVX2 CUBE__INLINE __m256i words_at(int stored, const char *from) {
            : stored == CUBE_I8   ? _mm256_cvtepi8_epi16(narrow)
                                  : _mm256_cvtepu8_epi16(narrow);
 }
-
-#define UNROLLED(i, count) _Pragma("GCC unroll 4") for (size_t i = 0; i < (count); i++)
 
 /* The two views of a total are never both in use. */
 typedef struct totals {
@@ -77,7 +80,7 @@ typedef struct strip {
 CUBE__FOR_AVX2 CUBE__INLINE void add_block(int stored, char *sums, size_t pitch,
                                            const char *const *a, size_t rows, const strip *b,
                                            bool prefetches) {
-    const size_t step = stored == CUBE_F32 ? 32 : 16;
+    const size_t step = step_of(stored);
     totals all = {0};
     for (size_t i = 0; i < b->vectors; i++) {
         for (size_t column = 0; prefetches && column < COLUMNS; column++) {
@@ -96,8 +99,7 @@ CUBE__FOR_AVX2 CUBE__INLINE void add_block(int stored, char *sums, size_t pitch,
 
 CUBE__FOR_AVX2 CUBE__INLINE void multiply_stretch(const cube__multiplication *work, int stored,
                                                   const char *const *a, size_t k, size_t depth) {
-    const size_t size = cube_traits_of((cube_dtype)stored).bits / 8,
-                 step = stored == CUBE_F32 ? 32 : 16;
+    const size_t size = cube_traits_of((cube_dtype)stored).bits / 8, step = step_of(stored);
     const size_t rows = work->a.high - work->a.low, pitch = 4 * (size_t)work->columns;
     const size_t apart = work->b.line_stride * size, ragged = depth * size % step;
     char ends[COLUMNS][32] = {{0}};

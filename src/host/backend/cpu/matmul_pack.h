@@ -10,6 +10,8 @@
 
 #include <cube/detail/target/cpu/simd.h>
 
+#define UNROLLED(i, count) _Pragma("GCC unroll 16") for (size_t i = 0; i < (count); i++)
+
 /* What a factor becomes for a micro-kernel: words of four or eight bytes, each with one step along
  * the depth, or with two or four. */
 typedef enum packing { AS_F32, AS_F64, AS_I16_PAIRS, AS_BYTE_FOURS } packing;

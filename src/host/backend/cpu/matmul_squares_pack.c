@@ -5,7 +5,6 @@
 #include <immintrin.h>
 
 #define STEP CUBE__FOR_AVX512 CUBE__INLINE
-#define UNROLLED(i, count) _Pragma("GCC unroll 16") for (size_t i = 0; i < (count); i++)
 
 typedef uint16_t half_row __attribute__((vector_size(ROW_BYTES)));
 
