@@ -19,6 +19,7 @@ include mk/toolchain.mk
 include mk/library.mk
 include mk/kernels.mk
 include mk/programs.mk
+include mk/models.mk
 include mk/interop.mk
 include mk/operations.mk
 include mk/bench.mk

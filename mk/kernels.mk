@@ -8,7 +8,7 @@ KERNEL_SOURCES := $(call find,kernels,%.cu %.c)
 ptx_for = -gencode=arch=compute_$(1)$(COMMA)code=compute_$(1)
 ifeq ($(origin KERNEL_ARCH),undefined)
 KERNEL_ARCH = $(ARCH_FLAGS) $(call ptx_for,75)
-FOR_AMPERE := attention/streams attention/tiles matmul/tiles norm/staged copy/skewed $(addsuffix /teams,norm reduce scan)
+FOR_AMPERE := $(addprefix attention/,streams tiles backward) matmul/tiles norm/staged copy/skewed $(addsuffix /teams,norm reduce scan)
 $(FOR_AMPERE:%=$(BUILD)/lib/libcube-kernels.objects/%.cu.o): KERNEL_ARCH += $(call ptx_for,80)
 $(BUILD)/lib/libcube-kernels.objects/%hopper.cu.o: KERNEL_ARCH = $(ARCH_FLAGS)
 endif

@@ -1,9 +1,7 @@
 /* Continues a prompt with GPT-2's likeliest tokens. */
-#include <errno.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "../common/program.h"
 #include "gpt2.h"
 
 static const char usage[] =
@@ -21,26 +19,12 @@ static struct {
     bool numbers;
 } asked = {.count = 32, .runs = 1};
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static cube_status read_number(size_t *number, const char *what, const char *word, size_t most) {
-    *number = strtoull(word, NULL, 10);
-    if (!*word || word[strspn(word, "0123456789")] || *number > most)
-        return cube_fail(CUBE_ERROR_INVALID, "%s is '%s', but must be from 0 to %zu", what, word,
-                         most);
-    return CUBE_OK;
-}
-
 static cube_status read_options(int count, char **words) {
     for (int letter; (letter = getopt(count, words, "n:t:l:r:i")) != -1;) {
         if (letter == 'n' || letter == 'r')
             CUBE_TRY(read_number(letter == 'n' ? &asked.count : &asked.runs,
                                  letter == 'n' ? "the count of tokens" : "the count of runs",
-                                 optarg, INT32_MAX));
+                                 optarg, 0, INT32_MAX));
         else if (letter == 't' || letter == 'l')
             *(letter == 't' ? &asked.dtype : &asked.logits) = optarg;
         else if (letter == 'i')
@@ -73,18 +57,6 @@ static void print_token(const gpt2 *model, size_t token) {
     (void)fflush(stdout);
 }
 
-static cube_status save_logits(const gpt2 *model, bool first) {
-    const size_t bytes = model->sizes.vocabulary * sizeof(f32);
-    void *host = malloc(bytes);
-    cube_status status = cube_read(model->client, model->logits, host, bytes);
-    FILE *file = status == CUBE_OK ? fopen(asked.logits, first ? "wb" : "ab") : NULL;
-    const bool written = file && fwrite(host, 1, bytes, file) == bytes;
-    if (status == CUBE_OK && ((file && fclose(file) != 0) || !written))
-        status = cube_fail(CUBE_ERROR_INVALID, "%s: %s", asked.logits, strerror(errno));
-    free(host);
-    return status;
-}
-
 static cube_status generate(const gpt2 *model, size_t prompt) {
     const double start = now();
     double first = start;
@@ -96,7 +68,7 @@ static cube_status generate(const gpt2 *model, size_t prompt) {
         CUBE_TRY(cube_read(model->client, cube_index(model->tokens, 0, end), &token, sizeof token));
         first = made ? first : now();
         if (asked.logits)
-            CUBE_TRY(save_logits(model, made == 0));
+            CUBE_TRY(save_floats(model->client, model->logits, asked.logits, made == 0));
         ended = token == model->sizes.end_token && !asked.numbers;
         if (!ended)
             print_token(model, (size_t)token);
@@ -117,7 +89,7 @@ static cube_status take_prompt(const gpt2 *model, size_t prompt, char **words) {
                          prompt, asked.count, model->sizes.positions);
     size_t token;
     for (size_t i = 0; i < prompt; i++) {
-        CUBE_TRY(read_number(&token, "a token", words[i], model->sizes.vocabulary - 1));
+        CUBE_TRY(read_number(&token, "a token", words[i], 0, model->sizes.vocabulary - 1));
         CUBE_TRY(cube_write(model->client, cube_index(model->tokens, 0, i), &token, sizeof(i64)));
     }
     for (size_t i = 0; i < prompt && !asked.numbers; i++)

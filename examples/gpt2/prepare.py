@@ -1,5 +1,6 @@
 """Turns a Hugging Face GPT-2 into a weights file, and prints that file and the prompt's tokens.
 
+With --text, the prompt names a text file, and the second word printed is a file of its tokens.
 It needs `pip install huggingface_hub numpy safetensors tokenizers`.
 docs/interop.md has the file's layout.
 """
@@ -150,15 +151,32 @@ def weights_for(folder: Path, cache: Path) -> Path:
     return path
 
 
+def write_tokens(source: Path, tokeniser: Any, cache: Path) -> Path:
+    """Each kind of line end becomes a line feed."""
+    try:
+        text = source.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        sys.exit(f"{source} is not UTF-8, at byte {error.start}; save it as UTF-8")
+    except OSError as error:
+        sys.exit(f"{source}: {error.strerror}")
+    if "\0" in text:
+        sys.exit(f"{source} has a zero byte, as UTF-16 and binary files do; save it as UTF-8")
+    tokens = "\n".join(map(str, tokeniser.encode(text).ids)).encode()
+    path = cache / f"tokens-{hashlib.sha256(tokens).hexdigest()[:12]}.txt"
+    path.write_bytes(tokens)
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prompt")
     parser.add_argument("--model", default="openai-community/gpt2", help="a name, or a folder")
     parser.add_argument("--cache", type=Path, default=Path("."), help="where the weights go")
+    parser.add_argument("--text", action="store_true", help="tokenise the file of that name")
     asked = parser.parse_args()
     if not asked.prompt:
         sys.exit("the prompt is empty")
-    if asked.prompt.encode(errors="replace").decode() != asked.prompt:
+    if not asked.text and asked.prompt.encode(errors="replace").decode() != asked.prompt:
         sys.exit("the prompt is not UTF-8")
     try:
         folder = find_model(asked.model)
@@ -170,7 +188,10 @@ def main() -> None:
         sys.exit(f"{asked.model}: it has no {error}")
     except (OSError, ValueError) as error:
         sys.exit(f"{asked.model}: {error}")
-    print(weights, *tokeniser.encode(asked.prompt).ids)
+    if asked.text:
+        print(weights, write_tokens(Path(asked.prompt), tokeniser, asked.cache))
+    else:
+        print(weights, *tokeniser.encode(asked.prompt).ids)
 
 
 if __name__ == "__main__":

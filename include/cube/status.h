@@ -37,7 +37,7 @@ CUBE__API const char *cube_status_name(cube_status status);
 /* "f32", and so on; "struct" for a struct, and "unknown" for a value that is no dtype. */
 CUBE__API const char *cube_dtype_name(cube_dtype dtype);
 
-/* Bytes in one element, or 0 for a value that is no dtype. */
+/* Bytes in one element, or in one block of a quantised dtype; 0 for a value that is no dtype. */
 CUBE__API size_t cube_dtype_size(cube_dtype dtype);
 
 /* The version of the library that is linked, as "major.minor.patch". */

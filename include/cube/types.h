@@ -41,6 +41,11 @@ typedef struct cube_e5m2 { uint8_t bits; } cube_e5m2;
 #define CUBE__FLOATING(X, c)   CUBE__NARROW(X, c) CUBE__REALS(X, c)
 #define CUBE__ARITHMETIC(X, c) CUBE__INTEGERS(X, c) CUBE__REALS(X, c)
 #define CUBE__ALL_TYPES(X, c)  CUBE__ARITHMETIC(X, c) CUBE__NARROW(X, c) CUBE__BOOLEAN(X, c)
+
+/* ggml's quantised formats, which are no types of a kernel: X(name, tag, number, block, bytes). */
+#define CUBE__QUANTISED(X) \
+    X(q8_0, Q8_0, 16, 32, 34) X(q4_0, Q4_0, 17, 32, 18) X(q5_0, Q5_0, 18, 32, 22) \
+    X(q4_k, Q4_K, 19, 256, 144) X(q6_k, Q6_K, 20, 256, 210)
 // clang-format on
 
 /* A group as a set of bits, one for each dtype. Bit 0 stands for every struct. The named sets also
@@ -63,13 +68,14 @@ enum {
 #define CUBE__ARITHMETIC_NAMES CUBE_INTS, f32, f64
 #define CUBE__ALL_NAMES CUBE_NUMERIC, b8, e4m3, e5m2
 
-#define CUBE__DTYPE_ROW(name, tag, number, c) CUBE_##tag = (number),
+#define CUBE__DTYPE_ROW(name, tag, number, ...) CUBE_##tag = (number),
 
 /* CUBE_I8 ... CUBE_U64, CUBE_F16, CUBE_BF16, CUBE_F32, CUBE_F64, CUBE_BOOL, CUBE_E4M3, CUBE_E5M2.
+ * CUBE_Q8_0, CUBE_Q4_0, CUBE_Q5_0, CUBE_Q4_K and CUBE_Q6_K are ggml's formats, byte for byte.
  * A struct's dtype holds its size: see cube_dtype_of. */
 typedef enum cube_dtype {
     CUBE_NO_DTYPE = 0,
-    CUBE__ALL_TYPES(CUBE__DTYPE_ROW, ~) CUBE__STRUCT = 1 << 24,
+    CUBE__ALL_TYPES(CUBE__DTYPE_ROW, ~) CUBE__QUANTISED(CUBE__DTYPE_ROW) CUBE__STRUCT = 1 << 24,
     CUBE__DTYPE_LIMIT = INT32_MAX
 } cube_dtype;
 
@@ -107,7 +113,8 @@ typedef enum cube_dtype_class {
     CUBE_CLASS_UNSIGNED = 2,
     CUBE_CLASS_FLOAT = 3,
     CUBE_CLASS_BOOL = 4,
-    CUBE_CLASS_STRUCT = 5
+    CUBE_CLASS_STRUCT = 5,
+    CUBE_CLASS_QUANTISED = 6
 } cube_dtype_class;
 
 /* Elements are stored `block` at a time, in `bits` bits. */
@@ -125,6 +132,9 @@ CUBE__INLINE cube_dtype_traits cube__traits_row(cube_dtype_class kind, size_t by
 #define CUBE__TRAITS_CASE(name, tag, number, kind) \
     case number: \
         return cube__traits_row(kind, sizeof(cube_##name), 1);
+#define CUBE__QUANTISED_CASE(name, tag, number, block, bytes) \
+    case number: \
+        return cube__traits_row(CUBE_CLASS_QUANTISED, bytes, block);
 
 /* What a dtype holds, in host code or in a kernel. All zeros for a value that is no dtype. */
 CUBE__INLINE cube_dtype_traits cube_traits_of(cube_dtype dtype) {
@@ -133,6 +143,7 @@ CUBE__INLINE cube_dtype_traits cube_traits_of(cube_dtype dtype) {
         CUBE__UNSIGNED(CUBE__TRAITS_CASE, CUBE_CLASS_UNSIGNED)
         CUBE__FLOATING(CUBE__TRAITS_CASE, CUBE_CLASS_FLOAT)
         CUBE__BOOLEAN(CUBE__TRAITS_CASE, CUBE_CLASS_BOOL)
+        CUBE__QUANTISED(CUBE__QUANTISED_CASE)
     default:
         return dtype > CUBE__STRUCT && dtype < 2 * CUBE__STRUCT
                    ? cube__traits_row(CUBE_CLASS_STRUCT, (size_t)dtype - CUBE__STRUCT, 1)

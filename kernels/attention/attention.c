@@ -1,12 +1,11 @@
-/* cube_attention: its checks, and the choice of a path. */
+/* cube_attention: its batches, and the choice of a path. */
 #include "attention.h"
 
 #include <float.h>
-#include <string.h>
 
 #include "../common/call.h"
 #include "../common/check.h"
-#include "../common/dtype.h"
+#include "cache.h"
 
 enum { BATCH, HEADS, LENGTH, DIM };
 
@@ -33,43 +32,24 @@ score_steps cube_library_score_steps(const attention *work) {
     return (score_steps){slope, factor < 0 ? -1.0F : 1.0F, normal(fabs(factor) * LOG2_E)};
 }
 
-static cube_status mismatched(cube_tensor q, cube_tensor k, const char *problem) {
-    return INVALID("'q' has shape %s and 'k' has shape %s, but %s", cube_library_shape(q).chars,
-                   cube_library_shape(k).chars, problem);
-}
-
-static cube_status check_shapes(cube_tensor out, cube_tensor q, cube_tensor k, cube_tensor v) {
-    if (q.rank != 4 || k.rank != 4)
-        return mismatched(q, k, "each needs the four axes [batch, heads, length, dim]");
-    if (q.shape[BATCH] != k.shape[BATCH])
-        return mismatched(q, k, "they need one batch size");
-    if (q.shape[DIM] != k.shape[DIM])
-        return mismatched(q, k, "they need one head size");
-    if (k.shape[HEADS] ? q.shape[HEADS] % k.shape[HEADS] : q.shape[HEADS])
-        return mismatched(q, k, "the heads of 'q' must be a multiple of those of 'k'");
-    if (v.rank != 4 || memcmp(v.shape, k.shape, 4 * sizeof *k.shape) != 0)
-        return INVALID("'k' has shape %s and 'v' has shape %s, but they need one shape",
-                       cube_library_shape(k).chars, cube_library_shape(v).chars);
-    return cube_library_same_shape(out, q);
-}
-
-static cube_status check_dtypes(cube_tensor out, cube_tensor q, cube_tensor k, cube_tensor v) {
-    if (!is_float_of(q.dtype, 16, 32))
-        return INVALID("'q' is %s, where f16, bf16 or f32 is needed", cube_dtype_name(q.dtype));
-    TRY(cube_library_dtype("k", k, q.dtype));
-    TRY(cube_library_dtype("v", v, q.dtype));
-    return cube_library_dtype("out", out, q.dtype);
+static cube_tensor part_of(cube_tensor tensor, int axis, size_t begin, size_t end) {
+    return cube_is_none(tensor) ? tensor : cube_slice(tensor, axis, begin, end);
 }
 
 /* The first or second half of the batch or the heads. It cuts a group only if there is just one. */
-static attention half_of(attention work, int axis, bool second) {
-    const size_t shared = work.k.shape[axis];
+static attention half_of(attention work, cube_tensor *pages, int axis, bool second) {
     const size_t own = work.q.shape[axis];
+    const size_t shared = axis == BATCH && !cube_is_none(*pages) ? 1 : work.k.shape[axis];
     const size_t middle = shared > 1 ? shared / 2 * (own / shared) : own / 2;
-    work.out = cube_slice(work.out, axis, second ? middle : 0, second ? own : middle);
-    work.q = cube_slice(work.q, axis, second ? middle : 0, second ? own : middle);
-    if (!cube_is_none(work.mask))
-        work.mask = cube_slice(work.mask, axis, second ? middle : 0, second ? own : middle);
+    const size_t begin = second ? middle : 0, end = second ? own : middle;
+    work.out = part_of(work.out, axis, begin, end);
+    work.q = part_of(work.q, axis, begin, end);
+    work.mask = part_of(work.mask, axis, begin, end);
+    work.log_sum_exp = part_of(work.log_sum_exp, axis, begin, end);
+    if (axis == BATCH) {
+        work.lengths = part_of(work.lengths, axis, begin, end);
+        *pages = part_of(*pages, axis, begin, end);
+    }
     if (shared > 1) {
         work.k = cube_slice(work.k, axis, second ? shared / 2 : 0, second ? shared : shared / 2);
         work.v = cube_slice(work.v, axis, second ? shared / 2 : 0, second ? shared : shared / 2);
@@ -78,12 +58,18 @@ static attention half_of(attention work, int axis, bool second) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves an axis
-static cube_status launch_in_parts(cube_client *client, attention work) {
+static cube_status launch_in_parts(cube_client *client, attention work, cube_tensor pages) {
     const int axis = work.q.shape[BATCH] > MOST_CUBES_YZ ? BATCH : HEADS;
     if (work.q.shape[axis] <= MOST_CUBES_YZ)
-        return cube_library_dispatch(paths, client, &work);
-    TRY(launch_in_parts(client, half_of(work, axis, false)));
-    return launch_in_parts(client, half_of(work, axis, true));
+        return cube_is_none(pages) && cube_is_none(work.lengths) && work.k.dtype == work.q.dtype
+                   ? cube_library_dispatch(paths, client, &work)
+                   : cube_library_attend_to_cache(paths, client, work, pages);
+    for (int second = 0; second < 2; second++) {
+        cube_tensor own_pages = pages;
+        const attention half = half_of(work, &own_pages, axis, second);
+        TRY(launch_in_parts(client, half, own_pages));
+    }
+    return CUBE_OK;
 }
 
 /* Drops the keys that the window hides from every query, and then the window if it hides no more.
@@ -95,8 +81,8 @@ static attention trimmed(attention work) {
                              : 0;
     work.k = cube_slice(work.k, LENGTH, first, keys);
     work.v = cube_slice(work.v, LENGTH, first, keys);
-    if (!cube_is_none(work.mask))
-        work.mask = cube_slice(work.mask, 3, first, keys);
+    work.mask = part_of(work.mask, 3, first, keys);
+    work.keys -= first;
     if (work.window >= cube_max(keys - first, work.causal ? 0 : queries))
         work.window = 0;
     return work;
@@ -104,29 +90,20 @@ static attention trimmed(attention work) {
 
 static cube_status attend(cube_client *client, cube_tensor out, cube_tensor q, cube_tensor k,
                           cube_tensor v, const cube_attention_options *options) {
-    static const char name[] = "cube_attention_options";
-    TRY(cube_library_written(client, out));
-    TRY(cube_library_apart(client, "q", q, out));
-    TRY(cube_library_apart(client, "k", k, out));
-    TRY(cube_library_apart(client, "v", v, out));
-    TRY(check_shapes(out, q, k, v));
-    TRY(check_dtypes(out, q, k, v));
-    TRY(cube_library_reserved(name, options->reserved8, sizeof options->reserved8));
-    TRY(cube_library_reserved(name, options->reserved, sizeof options->reserved));
-    TRY(cube_library_scale(options->scale, q.dtype));
-    if (!(options->soft_cap == 0 || (options->soft_cap >= 1e-30 && options->soft_cap <= 1e30)))
-        return INVALID("soft_cap is %g, but must be from 1e-30 to 1e30, or 0 for none",
-                       options->soft_cap);
-    const cube_shape scores =
-        cube_shape(q.shape[BATCH], q.shape[HEADS], q.shape[LENGTH], k.shape[LENGTH]);
-    cube_tensor mask;
-    TRY(cube_library_pointed_to(client, &mask, "mask", options->mask, q.dtype, scores, out));
+    const cube_tensor mask = given_or_none(options->mask), pages = given_or_none(options->pages);
+    const cube_tensor lengths = given_or_none(options->lengths);
+    const cube_tensor log_sum_exp = given_or_none(options->log_sum_exp);
+    TRY(CHECK_TENSORS(
+        client, {"out", &out, WRITTEN, NULL}, {"log_sum_exp", &log_sum_exp, WRITTEN_IF_GIVEN, NULL},
+        {"q", &q, READ, NULL}, {"k", &k, READ, NULL}, {"v", &v, READ, NULL},
+        {"mask", &mask, READ_IF_GIVEN, NULL}, {"lengths", &lengths, READ_IF_GIVEN, NULL},
+        {"pages", &pages, READ_IF_GIVEN, NULL}));
+    attention work;
+    TRY(cube_library_check_attention(client, &work, out, q, k, v, options));
     if (cube_elements(out) == 0)
         return CUBE_OK;
-    const double scale = options->scale != 0 ? options->scale : 1 / sqrt((double)q.shape[DIM]);
-    const attention work = {
-        out, q, k, v, mask, scale, options->soft_cap, options->window, options->causal};
-    return launch_in_parts(client, trimmed(work));
+    return launch_in_parts(
+        client, cube_is_none(pages) && cube_is_none(lengths) ? trimmed(work) : work, pages);
 }
 
 cube_status cube_attention(cube_client *client, cube_tensor out, cube_tensor q, cube_tensor k,

@@ -28,4 +28,8 @@ cube_fn f32 with_extras(f32 score, f32 cap, f32 term) {
 /* A CPU's cube takes the keys a block at a time. */
 enum { WIDEST_CPU_HEAD = 256, CPU_BLOCK = 128 };
 
+cube_fn usize cpu_stretch(usize keys, usize splits) {
+    return cube_div_ceil(keys, splits * 2 * CPU_BLOCK) * 2 * CPU_BLOCK;
+}
+
 #endif

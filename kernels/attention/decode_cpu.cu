@@ -1,9 +1,10 @@
 /* Attention of a few queries on a CPU. A cube takes ROWS that share a head of k past one stretch of
- * its keys. The views and the scale are those of decode.cu, with any strides. */
+ * its keys. The views and the scale are those of decode.cu, with any strides and a cache of
+ * the type U. `lengths` and `listed`, which is a call's `rows`, may be absent. */
 #define CUBE_UNROLL_ON_CPU
 #include "decode_cpu.h"
 
-#define CUBE_TYPES f16, bf16, f32
+#define CUBE_TYPES (f16, f16), (bf16, bf16), (f32, f32), (f32, f16), (f32, bf16)
 #define CUBE_CONFIGS (1), (SHARING_ROWS)
 #define CUBE_CONFIG_NAMES ROWS
 #include CUBE_GENERIC_BEGIN
@@ -11,17 +12,19 @@
 /* scores[row][i] is the product of a query and key i. Past the last key, that one repeats. The
  * values are read down their columns, which no prefetcher follows, so they are asked for here. */
 cube_fn void cube_local(score)(f32 (*scores)[CPU_BLOCK], Lanes (*queries)[HEAD_VECTORS],
-                               cube_view(T, 2) keys, cube_view(T, 2) values) {
+                               cube_view(U, 2) keys, cube_view(U, 2) values,
+                               const key_block *block) {
     enum { KEYS = LANES / cube_const(ROWS) };
-    const usize last = cube_extent(keys, 0) - 1;
+    const usize last = block->count - 1;
     for (usize first = 0; first <= last; first += KEYS) {
         Lanes terms[LANES] = {0};
         for (usize i = first; i < first + KEYS && i <= last; i++)
-            cube_prefetch(cube_row(values, i));
+            cube_prefetch(cube_row(values, block->rows[1][i]));
         for (usize at = 0; at < cube_extent(keys, 1); at += LANES) {
             cube_unroll
             for (u32 i = 0; i < KEYS; i++) {
-                const Lanes key = cube_load_vec_or(keys, cube_min(first + i, last), at, LANES, 0);
+                const Lanes key =
+                    cube_load_vec_or(keys, block->rows[0][cube_min(first + i, last)], at, LANES, 0);
                 EACH_ROW(row) {
                     terms[row * KEYS + i] += queries[row][at / LANES] * key;
                 }
@@ -36,17 +39,17 @@ cube_fn void cube_local(score)(f32 (*scores)[CPU_BLOCK], Lanes (*queries)[HEAD_V
 
 /* Past the last vector of a head, that one repeats. */
 cube_fn void cube_local(add_values)(running_row *rows, f32 (*weights)[CPU_BLOCK],
-                                    cube_view(T, 2) values) {
+                                    cube_view(U, 2) values, const key_block *block) {
     enum { ACROSS = LANES / cube_const(ROWS) };
     const usize last = (cube_extent(values, 1) - 1) / LANES;
     Lanes all[cube_const(ROWS)][HEAD_VECTORS];
     for (usize first = 0; first <= last; first += ACROSS) {
         Lanes sums[LANES] = {0};
-        for (usize key = 0; key < cube_extent(values, 0); key++) {
+        for (usize key = 0; key < block->count; key++) {
             cube_unroll
             for (u32 i = 0; i < ACROSS; i++) {
-                const Lanes value =
-                    cube_load_vec_or(values, key, cube_min(first + i, last) * LANES, LANES, 0);
+                const Lanes value = cube_load_vec_or(values, block->rows[1][key],
+                                                     cube_min(first + i, last) * LANES, LANES, 0);
                 EACH_ROW(row) {
                     sums[row * ACROSS + i] += value * weights[row][key];
                 }
@@ -64,10 +67,11 @@ cube_fn void cube_local(add_values)(running_row *rows, f32 (*weights)[CPU_BLOCK]
 }
 
 cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_out(f32, partial, 4),
-                 cube_in(T, q, 4), cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4),
-                 cube_scalar(f32, scale), cube_scalar(f32, cap), cube_value(key_band, band),
-                 cube_scalar(usize, across), cube_scalar(usize, stretch),
-                 cube_needs(CUBE_FEATURE_CPU), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+                 cube_in(T, q, 4), cube_in(U, k, 4), cube_in(U, v, 4), cube_in(T, mask, 4),
+                 cube_in(i32, lengths, 1), cube_in(i64, listed, 3), cube_scalar(f32, scale),
+                 cube_scalar(f32, cap), cube_value(key_band, band), cube_scalar(usize, most_keys),
+                 cube_scalar(usize, across), cube_needs(CUBE_FEATURE_CPU),
+                 cube_cpu_simd(CUBE_SIMD_AVX2)) {
     enum { ROWS = cube_const(ROWS) };
     const usize dim = cube_extent(q, 3), split = CUBE_POS_X / across;
     const u32 count = (u32)cube_extent(q, 2), group = (u32)(cube_extent(q, 1) / cube_extent(k, 1));
@@ -89,29 +93,33 @@ cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_out(f32, par
         rows[row].top = BELOW_ANY_SCORE;
     }
 
-    const usize begin = (usize)cube_max(band.low, (i64)0) + split * stretch;
-    const usize end = cube_min(begin + stretch, cube_extent(k, 2));
+    const usize length = length_of(lengths, most_keys), splits = CUBE_COUNT_X / across;
+    const i64 low = band.low - (i64)(most_keys - length),
+              high = band.high - (i64)(most_keys - length);
+    const usize hidden = (usize)cube_max(low, (i64)0),
+                stretch = cpu_stretch(length - hidden, splits);
+    const usize begin = hidden + split * stretch, end = cube_min(begin + stretch, length);
     for (usize first = begin; first < end; first += CPU_BLOCK) {
         const usize keys = cube_min(end - first, (usize)CPU_BLOCK);
         f32 scores[ROWS][CPU_BLOCK] __attribute__((aligned(sizeof(Lanes))));
-        const cube_view(T, 2) values = cube_sub(MATRIX_OF(v), first, first + keys);
-        cube_local(score)(scores, queries, cube_sub(MATRIX_OF(k), first, first + keys), values);
+        key_block block;
+        find_rows(&block, listed, first, keys);
+        cube_local(score)(scores, queries, MATRIX_OF(k), MATRIX_OF(v), &block);
         for (u32 row = 0; row < ROWS; row++) {
             for (usize i = 0; i < keys && (cap != 0 || cube_extent(mask, 3)); i++)
                 scores[row][i] = with_extras(
                     scores[row][i], cap,
                     cube_load_or(mask, CUBE_POS_Z, heads[row], places[row], first + i, 0));
             const i64 own = (i64)places[row] - (i64)first;
-            for (i64 i = 0; i < cube_min(own + band.low, (i64)keys); i++)
+            for (i64 i = 0; i < cube_min(own + low, (i64)keys); i++)
                 scores[row][i] = -INFINITY;
-            for (i64 i = cube_clamp(own + band.high, (i64)0, (i64)keys); i < CPU_BLOCK; i++)
+            for (i64 i = cube_clamp(own + high, (i64)0, (i64)keys); i < CPU_BLOCK; i++)
                 scores[row][i] = -INFINITY;
             weigh(&rows[row], (Lanes *)scores[row], keys);
         }
-        cube_local(add_values)(rows, scores, values);
+        cube_local(add_values)(rows, scores, MATRIX_OF(v), &block);
     }
 
-    const usize splits = CUBE_COUNT_X / across;
     for (u32 row = 0; row < ROWS && CUBE_POS_X % across * ROWS + row < (usize)group * count;
          row++) {
         const f64 factor = rows[row].total == 0 ? 1 : 1 / rows[row].total;
@@ -129,7 +137,8 @@ cube_tile_kernel(cube_library_decode_cpu, cube_out(T, out, 4), cube_out(f32, par
 /* A partial result here is already divided by its total. */
 cube_tile_kernel(cube_library_decode_cpu_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
                  cube_scalar(usize, splits), cube_needs(CUBE_FEATURE_CPU),
-                 cube_cpu_simd(CUBE_SIMD_PORTABLE), cube_skip_if(cube_const(ROWS) != 1)) {
+                 cube_cpu_simd(CUBE_SIMD_PORTABLE),
+                 cube_skip_if(cube_const(ROWS) != 1 || sizeof(T) != sizeof(U))) {
     const usize dim = cube_extent(out, 3);
     const cube_view(f32, 2) parts =
         cube_sub(MATRIX_OF(partial), CUBE_POS_X * splits, (CUBE_POS_X + 1) * splits);

@@ -17,6 +17,20 @@ typedef struct running_row {
     f32 top;
 } running_row;
 
+/* The rows of k and of v that hold some keys. */
+typedef struct key_block {
+    usize rows[2][CPU_BLOCK], count;
+} key_block;
+
+cube_fn void find_rows(key_block *block, cube_view(i64, 3) listed, usize first, usize count) {
+    block->count = count;
+    for (u32 side = 0; side < 2; side++)
+        for (usize i = 0; i < count; i++)
+            block->rows[side][i] = cube_extent(listed, 0)
+                                       ? (usize)cube_load(listed, CUBE_POS_Z, side, first + i)
+                                       : first + i;
+}
+
 /* Each has half the lanes of a and b, added to the other half. */
 cube_fn Lanes add_neighbours(Lanes a, Lanes b) {
     return cube_vec_shuffle(a, b, 0, 2, 8, 10, 4, 6, 12, 14) +

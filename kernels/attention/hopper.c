@@ -39,14 +39,15 @@ static cube_tensor without_repeats(cube_tensor mask) {
 bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
     const attention *work = call;
     const size_t *shape = work->q.shape;
-    const size_t keys = work->k.shape[2];
+    const size_t keys = work->keys;
     const size_t tiles = shape[0] * shape[1] * cube_div_ceil(shape[2], BLOCK);
     const score_steps steps = cube_library_score_steps(work);
     const bool suits_mask = cube_is_none(work->mask)
                                 ? steps.factor > 0
                                 : suits_bulk(on->client, without_repeats(work->mask), false);
     const bool suits =
-        on->is_hopper && cube_dtype_size(work->q.dtype) == 2 && keys > 0 && keys < TOO_MANY_KEYS &&
+        on->is_hopper && cube_is_none(work->lengths) && cube_is_none(work->log_sum_exp) &&
+        cube_dtype_size(work->q.dtype) == 2 && keys > 0 && keys < TOO_MANY_KEYS &&
         (shape[2] | tiles) < LONGEST_AXIS && steps.scale > 1e-30 && steps.scale < 1e30 &&
         suits_mask && suits_bulk(on->client, work->out, true) &&
         suits_bulk(on->client, work->q, false) && suits_bulk(on->client, work->k, false) &&
@@ -72,7 +73,7 @@ cube_status cube_library_launch_attention_wgmma(const device *on, const void *ca
                                .tiles_in_head = (uint32_t)tiles,
                                .heads = (uint32_t)shape[1],
                                .shared_by = (uint32_t)(shape[1] / work->k.shape[1]),
-                               .keys = (int32_t)work->k.shape[2],
+                               .keys = (int32_t)work->keys,
                                .low = work->window ? (int32_t)band.low : -2 * LONGEST_AXIS,
                                .high = (int32_t)band.high,
                                .paired = paired};

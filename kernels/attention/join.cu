@@ -5,10 +5,10 @@
 #define CUBE_TYPES f16, bf16, f32
 #include CUBE_GENERIC_BEGIN
 
-cube_kernel(cube_library_attention_join, cube_out(T, out, 4), cube_in(f32, partial, 4),
-            cube_scalar(u32, splits), cube_scalar(u32, panels), cube_scalar(f32, scale),
-            cube_units(JOIN_PLANES * 32), cube_dependent, cube_needs(CUBE_FEATURE_GPU),
-            cube_unchecked) {
+cube_kernel(cube_library_attention_join, cube_out(T, out, 4), cube_out(f32, log_sum_exp, 4),
+            cube_in(f32, partial, 4), cube_scalar(u32, splits), cube_scalar(u32, panels),
+            cube_scalar(f32, scale), cube_units(JOIN_PLANES * 32), cube_dependent,
+            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { BATCH = 16 };
     const u32 lane = UNIT_POS_PLANE, piece = (u32)CUBE_POS_X * JOIN_PLANES + PLANE_POS;
     const usize dim = cube_extent(out, 3), query = piece / panels,
@@ -40,6 +40,9 @@ cube_kernel(cube_library_attention_join, cube_out(T, out, 4), cube_in(f32, parti
         total = total * kept + cube_plane_sum(own_total * share);
         top = best;
     }
+    if (column == 0 && cube_extent(log_sum_exp, 3))
+        cube_store(log_sum_exp, CUBE_POS_Z, CUBE_POS_Y, query, 0,
+                   log_sum_exp_of(top, total, scale));
     if (column < dim)
         cube_store(out, CUBE_POS_Z, CUBE_POS_Y, query, column,
                    total == 0 ? 0 : kept_in_range(sum / total, cube_dtype_of(T)));

@@ -20,6 +20,7 @@ cube_status cube_library_join_parts(const device *on, const attention *work, cub
     if (status == CUBE_OK && !cube_is_none(partial))
         status = cube_launch(on->client, cube_library_attention_join,
                              batch_grid(work->q, cube_div_ceil(queries * panels, JOIN_PLANES)),
-                             work->out, partial, partial.shape[2] / queries, panels, scale);
+                             work->out, work->log_sum_exp, partial, partial.shape[2] / queries,
+                             panels, scale);
     return after_freeing(on->client, partial, status);
 }

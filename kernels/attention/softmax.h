@@ -24,6 +24,15 @@ cube_fn bool is_seen(i32 key, i32 query, i32 low, i32 high, i32 keys) {
         cube_tile_zip(sums, sum, kept, share, sum *share); \
     } while (0)
 
+/* Does nothing if the view is absent, and spoils `top`. */
+#define STORE_LOG_SUM_EXP(view, row, top, total, scale) \
+    do { \
+        if (cube_extent(view, 3)) { \
+            cube_tile_zip(top, most, total, sum, log_sum_exp_of(most, sum, scale)); \
+            cube_tile_store(view, top, IN_BATCH(row, 0)); \
+        } \
+    } while (0)
+
 /* A query that has seen no key gets zeros. */
 #define NORMALISE(sums, total) \
     do { \

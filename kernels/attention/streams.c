@@ -5,14 +5,19 @@
 
 cube_extern(cube_library_attention_streams);
 
+/* More queries read the keys often enough to pay for gathering them. */
+enum { MOST_LISTED_QUERIES = 64 };
+
 typedef struct head_size {
-    size_t dim, masked, rows, keys, resident, kilobytes;
+    size_t dim, with, rows, keys, resident, kilobytes;
 } head_size;
 
 static const head_size sizes[] = {EACH_STREAMED_HEAD(AS_ROW)};
 
 static bool fits(const device *on, const attention *work, const head_size *size) {
-    return size->dim >= work->q.shape[3] && size->masked == !cube_is_none(work->mask) &&
+    const size_t with =
+        WITH_MASK * !cube_is_none(work->mask) + WITH_ROWS * !cube_is_none(work->rows);
+    return size->dim >= work->q.shape[3] && size->with == with &&
            size->kilobytes * 1024 <= on->shared_bytes;
 }
 
@@ -25,9 +30,10 @@ static const head_size *narrowest(const device *on, const attention *work) {
 
 bool cube_library_supports_attention_streams(const device *on, const void *call) {
     const attention *work = call;
-    const size_t keys = work->k.shape[2];
-    return on->is_gpu && cube_dtype_size(work->q.dtype) == 2 && narrowest(on, work) && keys > 0 &&
-           keys < TOO_MANY_KEYS && work->q.shape[2] < LONGEST_AXIS && work->scale > 0;
+    const size_t keys = work->keys;
+    const size_t most_queries = cube_is_none(work->rows) ? LONGEST_AXIS - 1 : MOST_LISTED_QUERIES;
+    return on->is_gpu && cube_dtype_size(work->k.dtype) == 2 && narrowest(on, work) && keys > 0 &&
+           keys < TOO_MANY_KEYS && work->q.shape[2] <= most_queries && work->scale > 0;
 }
 
 static bool rows_continue(cube_tensor tensor) {
@@ -49,7 +55,8 @@ static cube_tensor with_heads_as_rows(cube_tensor tensor, size_t group) {
 static attention folded(attention work) {
     const size_t group = work.q.shape[1] / work.k.shape[1];
     if (work.q.shape[2] < 64 && rows_continue(work.q) && rows_continue(work.out) &&
-        rows_continue(work.mask)) {
+        rows_continue(work.mask) && rows_continue(work.log_sum_exp)) {
+        work.log_sum_exp = with_heads_as_rows(work.log_sum_exp, group);
         work.out = with_heads_as_rows(work.out, group);
         work.q = with_heads_as_rows(work.q, group);
         work.mask = with_heads_as_rows(work.mask, group);
@@ -76,7 +83,7 @@ static plan plan_for(const device *on, const attention *given, const attention *
     const attention_costs cost = {(130 + 261 * panels) * (size->rows > 64 ? 0.85 : 1),
                                   195 + 78 * panels, 1030};
     const size_t seen =
-        cube_min(cube_library_keys_seen(given, size->rows) + size->keys - 1, work->k.shape[2]);
+        cube_min(cube_library_keys_seen(given, size->rows) + size->keys - 1, work->keys);
     const size_t stretch = cube_div_ceil(seen, splits * size->keys) * size->keys;
     const covering how = {size->rows, size->keys, size->resident, stretch,
                           cube_div_ceil(seen, stretch)};
@@ -90,7 +97,7 @@ static plan choose_plan(const device *on, const attention *given, const attentio
                         bool may_cut) {
     const size_t dim = narrowest(on, work)->dim;
     const size_t least = may_cut && given->q.shape[2] <= FEW_QUERIES
-                             ? cube_div_ceil(work->k.shape[2], LONGEST_STRETCH)
+                             ? cube_div_ceil(work->keys, LONGEST_STRETCH)
                              : 1;
     plan best = {narrowest(on, work), .time = INFINITY};
     for (const head_size *size = sizes; size < sizes + sizeof sizes / sizeof *sizes; size++) {
@@ -139,14 +146,15 @@ cube_status cube_library_launch_attention_streams(const device *on, const void *
     const head_size *size = chosen.size;
     const streamed_cut cut = {(i32)band.low,          (i32)band.high,
                               (u32)given->q.shape[2], (u32)(work.q.shape[1] / work.k.shape[1]),
-                              (u32)chosen.how.splits, (u32)chosen.how.stretch};
-    const cube_status status =
-        cube_launch(on->client, cube_library_attention_streams,
-                    batch_grid(work.q, cube_div_ceil(work.q.shape[2], size->rows) * cut.splits),
-                    work.out, by_stretch(partial, cut.splits, 0, dim),
-                    by_stretch(partial, cut.splits, dim, dim + PARTIAL_EXTRAS), work.q, work.k,
-                    work.v, work.mask, cube_by_value(steps), cube_by_value(cut),
-                    cube_config(size->dim, size->masked, size->rows, size->keys, size->resident,
-                                size->kilobytes));
+                              (u32)chosen.how.splits, (u32)chosen.how.stretch,
+                              (u32)work.keys};
+    const cube_status status = cube_launch(
+        on->client, cube_library_attention_streams,
+        batch_grid(work.q, cube_div_ceil(work.q.shape[2], size->rows) * cut.splits), work.out,
+        work.log_sum_exp, by_stretch(partial, cut.splits, 0, dim),
+        by_stretch(partial, cut.splits, dim, dim + PARTIAL_EXTRAS), work.q, work.k, work.v,
+        work.mask, work.lengths, work.rows, cube_by_value(steps), cube_by_value(cut),
+        cube_config(size->dim, size->with, size->rows, size->keys, size->resident,
+                    size->kilobytes));
     return cube_library_join_parts(on, &work, partial, steps.scale, status);
 }

@@ -13,12 +13,15 @@
 #define CUBE_CONFIG_NAMES IS_LONG
 #include CUBE_GENERIC_BEGIN
 
-cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q, 4),
-                 cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4),
-                 cube_value(score_steps, steps), cube_value(key_band, band),
-                 cube_scalar(u32, group), cube_scalar(u32, slabs), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_out(f32, log_sum_exp, 4),
+                 cube_in(T, q, 4), cube_in(T, k, 4), cube_in(T, v, 4), cube_in(T, mask, 4),
+                 cube_in(i32, lengths, 1), cube_value(score_steps, steps),
+                 cube_value(key_band, longest), cube_scalar(u32, group), cube_scalar(u32, slabs),
+                 cube_cpu_simd(CUBE_SIMD_AVX2)) {
     const usize head = (u32)CUBE_POS_Y / group;
-    const i64 keys = (i64)cube_extent(v, 2);
+    const i64 keys = (i64)length_of(lengths, cube_extent(v, 2));
+    const i64 lacking = (i64)cube_extent(v, 2) - keys;
+    const key_band band = {longest.low - lacking, longest.high - lacking};
 
     /* The last queries see most keys, so they start first. */
     const u32 block = (u32)(CUBE_COUNT_X - 1 - CUBE_POS_X);
@@ -81,6 +84,8 @@ cube_tile_kernel(cube_library_attention_tiles, cube_out(T, out, 4), cube_in(T, q
     cube_tile_copy(sums, earlier_sums);
     cube_tile_copy(total, earlier_total);
 #endif
+    if (column == 0)
+        STORE_LOG_SUM_EXP(log_sum_exp, row, top, total, steps.scale);
     NORMALISE(sums, total);
     cube_tile_store(out, sums, IN_BATCH(row, column));
 }

@@ -20,13 +20,40 @@ cube_status cube_library_input(cube_client *client, const char *name, cube_tenso
     return cube_is_none(tensor) ? INVALID("'%s' is CUBE_NONE, but is needed", name) : CUBE_OK;
 }
 
-cube_status cube_library_written(cube_client *client, cube_tensor out) {
-    TRY(cube_library_input(client, "out", out));
+static cube_status check_written(cube_client *client, const char *name, cube_tensor out) {
+    TRY(cube_library_input(client, name, out));
     if (cube_is_read_only(out))
-        return INVALID("'out' is read-only");
+        return INVALID("'%s' is read-only", name);
     for (uint32_t axis = 0; axis < out.rank && cube_elements(out); axis++)
         if (out.shape[axis] > 1 && out.strides[axis] == 0)
-            return INVALID("'out' is broadcast on axis %u", axis);
+            return INVALID("'%s' is broadcast on axis %u", name, axis);
+    return CUBE_OK;
+}
+
+cube_status cube_library_written(cube_client *client, cube_tensor out) {
+    return check_written(client, "out", out);
+}
+
+cube_status cube_library_tensors(cube_client *client, const named_tensor *list, size_t count) {
+    for (const named_tensor *each = list; each < list + count; each++) {
+        if (cube_is_none(*each->tensor) &&
+            (each->role == READ_IF_GIVEN || each->role == WRITTEN_IF_GIVEN))
+            continue;
+        TRY((each->role >= WRITTEN ? check_written : cube_library_input)(client, each->name,
+                                                                         *each->tensor));
+    }
+    for (const named_tensor *out = list; out < list + count; out++) {
+        if (out->role < WRITTEN || cube_is_none(*out->tensor))
+            continue;
+        for (const named_tensor *other = list; other < list + count; other++) {
+            const bool may_be = out->may_be == other->tensor;
+            if (other != out && !cube_is_none(*other->tensor) &&
+                cube_overlaps(client, *out->tensor, *other->tensor) &&
+                !(may_be && cube_same_view(client, *out->tensor, *other->tensor)))
+                return INVALID("'%s' overlaps '%s'%s", out->name, other->name,
+                               may_be ? ", and is not the same view" : "");
+        }
+    }
     return CUBE_OK;
 }
 
@@ -45,15 +72,45 @@ cube_status cube_library_output(cube_client *client, cube_tensor out, cube_tenso
     return CUBE_OK;
 }
 
-cube_status cube_library_same_shape(cube_tensor out, cube_tensor x) {
-    if (out.rank != x.rank || memcmp(out.shape, x.shape, x.rank * sizeof *x.shape) != 0)
-        return INVALID("'out' has shape %s, where %s is needed", cube_library_shape(out).chars,
-                       cube_library_shape(x).chars);
+static shape_text spelled(cube_shape shape) {
+    cube_tensor tensor = {.rank = (uint32_t)shape.rank};
+    memcpy(tensor.shape, shape.extents, shape.rank * sizeof *shape.extents);
+    return cube_library_shape(tensor);
+}
+
+cube_status cube_library_shaped(const char *name, cube_tensor tensor, cube_shape shape) {
+    if (!cube_is_none(tensor) &&
+        (tensor.rank != shape.rank ||
+         memcmp(tensor.shape, shape.extents, shape.rank * sizeof *shape.extents) != 0))
+        return INVALID("'%s' has shape %s, where %s is needed", name,
+                       cube_library_shape(tensor).chars, spelled(shape).chars);
     return CUBE_OK;
 }
 
+cube_status cube_library_same_shape(cube_tensor out, cube_tensor x) {
+    return cube_library_shaped("out", out, cube_shape_of(x));
+}
+
+cube_status cube_library_by_row(const char *name, cube_tensor *tensor, cube_tensor x) {
+    const uint32_t last = x.rank - 1;
+    if (cube_is_none(*tensor))
+        return CUBE_OK;
+    if ((tensor->rank != last && (tensor->rank != x.rank || tensor->shape[last] != 1)) ||
+        memcmp(tensor->shape, x.shape, last * sizeof *x.shape) != 0)
+        return INVALID("'%s' has shape %s, but needs one element for each row of %s", name,
+                       cube_library_shape(*tensor).chars, cube_library_shape(x).chars);
+    tensor->rank = x.rank;
+    tensor->shape[last] = tensor->strides[last] = 1;
+    return CUBE_OK;
+}
+
+cube_status cube_library_like(const char *name, cube_tensor tensor, cube_tensor model) {
+    TRY(cube_library_shaped(name, tensor, cube_shape_of(model)));
+    return cube_library_dtype(name, tensor, model.dtype);
+}
+
 cube_status cube_library_dtype(const char *name, cube_tensor tensor, cube_dtype dtype) {
-    if (tensor.dtype != dtype)
+    if (tensor.dtype != dtype && !cube_is_none(tensor))
         return INVALID("'%s' is %s, where %s is needed", name, cube_dtype_name(tensor.dtype),
                        cube_dtype_name(dtype));
     return CUBE_OK;
@@ -65,9 +122,7 @@ cube_status cube_library_by_column(cube_client *client, const char *name, cube_t
         return CUBE_OK;
     TRY(cube_library_input(client, name, tensor));
     TRY(cube_library_dtype(name, tensor, out.dtype));
-    if (tensor.rank != 1 || tensor.shape[0] != out.shape[out.rank - 1])
-        return INVALID("'%s' has shape %s, where [%zu] is needed", name,
-                       cube_library_shape(tensor).chars, out.shape[out.rank - 1]);
+    TRY(cube_library_shaped(name, tensor, cube_shape(out.shape[out.rank - 1])));
     return cube_library_apart(client, name, tensor, out);
 }
 
@@ -87,10 +142,8 @@ cube_status cube_library_pointed_to(cube_client *client, cube_tensor *made, cons
     *made = cube_broadcast(*option, shape);
     if (cube_validate(client, *made) == CUBE_OK)
         return CUBE_OK;
-    cube_tensor needed = {.rank = (uint32_t)shape.rank};
-    memcpy(needed.shape, shape.extents, shape.rank * sizeof *shape.extents);
     return INVALID("'%s' has shape %s, which does not broadcast to %s", name,
-                   cube_library_shape(*option).chars, cube_library_shape(needed).chars);
+                   cube_library_shape(*option).chars, spelled(shape).chars);
 }
 
 cube_status cube_library_reserved(const char *name, const void *fields, size_t bytes) {

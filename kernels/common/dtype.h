@@ -16,6 +16,10 @@ static inline bool is_struct(cube_dtype dtype) {
     return cube_traits_of(dtype).kind == CUBE_CLASS_STRUCT;
 }
 
+static inline bool is_quantised(cube_dtype dtype) {
+    return cube_traits_of(dtype).kind == CUBE_CLASS_QUANTISED;
+}
+
 /* A float of `least` to `most` bits. */
 static inline bool is_float_of(cube_dtype dtype, uint32_t least, uint32_t most) {
     const cube_dtype_traits traits = cube_traits_of(dtype);

@@ -5,6 +5,7 @@
 #include "../common/check.h"
 #include "../common/dtype.h"
 #include "../common/path.h"
+#include "dequantise.h"
 #include "skewed.h"
 
 cube_extern(cube_library_copy_tiles);
@@ -115,6 +116,8 @@ static cube_status copy(cube_client *client, cube_tensor out, cube_tensor x) {
                        cube_library_shape(x).chars, cube_library_shape(out).chars);
     if (is_struct(out.dtype) || is_struct(x.dtype))
         return INVALID("it copies numbers, not structs; copy those as a tensor of u8");
+    if (is_quantised(out.dtype) || is_quantised(x.dtype))
+        return cube_library_copy_blocks(client, out, spread);
     if (cube_elements(out) == 0)
         return CUBE_OK;
     operands all = {{cube_alias(out), spread}, 2};

@@ -5,8 +5,10 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
-
-enum { OUT, A, B, ROW_SCALES, COLUMN_SCALES, OPERANDS };
+#include "../common/dtype.h"
+#include "last_pass.h"
+#include "quantised.h"
+#include "slices.h"
 
 static const path paths[] = {
     {"matmul/gemv_dots", cube_library_supports_gemv_dots, cube_library_launch_gemv_dots},
@@ -33,12 +35,15 @@ static const struct {
 };
 
 static cube_status check_dtypes(cube_tensor out, cube_tensor a, cube_tensor b) {
+    if (is_quantised(b.dtype) && !is_float_of(a.dtype, 16, 32))
+        return INVALID("'a' is %s, but beside a 'b' of %s it needs f16, bf16 or f32",
+                       cube_dtype_name(a.dtype), cube_dtype_name(b.dtype));
     for (size_t i = 0; i < sizeof pairings / sizeof *pairings; i++) {
         if (pairings[i].input != a.dtype)
             continue;
         const cube_dtype output = pairings[i].output;
         const cube_dtype other = pairings[i].other_output;
-        if (b.dtype != a.dtype)
+        if (b.dtype != a.dtype && !is_quantised(b.dtype))
             return INVALID("'a' is %s and 'b' is %s, but they need one dtype",
                            cube_dtype_name(a.dtype), cube_dtype_name(b.dtype));
         if (out.dtype != output && out.dtype != other)
@@ -172,12 +177,7 @@ static void transpose_product(operands *all) {
 
 static cube_status launch_product(cube_client *client, const cube_tensor *tensors,
                                   const void *context) {
-    product work = *(const product *)context;
-    work.out = tensors[OUT];
-    work.a = tensors[A];
-    work.b = tensors[B];
-    work.row_scales = tensors[ROW_SCALES];
-    work.column_scales = tensors[COLUMN_SCALES];
+    product work = product_of(*(const product *)context, tensors);
     const device on = cube_library_device(client);
     const path *chosen = cube_library_choose(paths, &on, &work);
     cube_tensor partial;
@@ -191,21 +191,32 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     return cube_library_take(chosen, &on, &work);
 }
 
+static cube_status multiply(cube_client *client, operands all, const product *work, bool allow_i8) {
+    fold_batch(&all);
+    if (is_quantised(all.tensors[B].dtype))
+        return cube_library_batches(client, &all, cube_library_multiply_quantised,
+                                    &(quantised_product){*work, allow_i8, launch_product});
+    if (cube_is_none(work->bias) && is_better_transposed(all.tensors[OUT])) {
+        transpose_product(&all);
+        fold_batch(&all);
+    }
+    return cube_library_batches(client, &all, launch_product, work);
+}
+
 static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,
                           const cube_matmul_options *options) {
-    const product work = {.bias = cube_library_optional(options->bias),
-                          .scale = options->scale != 0 ? options->scale : 1,
-                          .activation = options->activation,
-                          .accumulate = options->accumulate,
-                          .allow_tf32 = options->allow_tf32};
+    const cube_tensor bias = cube_library_optional(options->bias);
     TRY(cube_library_written(client, out));
     TRY(cube_library_apart(client, "a", a, out));
     TRY(cube_library_apart(client, "b", b, out));
     TRY(check_shapes(out, a, b));
     TRY(check_dtypes(out, a, b));
-    TRY(cube_library_by_column(client, "bias", work.bias, out));
+    TRY(cube_library_by_column(client, "bias", bias, out));
     TRY(check_options(options, out.dtype));
-    operands all = {{out, with_batch_of(out, a), with_batch_of(out, b)}, OPERANDS};
+    last_pass last;
+    TRY(cube_library_plan_last_pass(client, &last, out, (cube_tensor[]){a, b}, options));
+    const cube_tensor sums = last.sums_in_out ? out : last.pre_activation;
+    operands all = {{sums, with_batch_of(out, a), with_batch_of(out, b)}, OPERANDS};
     TRY(spread_scales(client, &all.tensors[ROW_SCALES], "row_scales", options->row_scales, out,
                       out.rank - 2));
     TRY(spread_scales(client, &all.tensors[COLUMN_SCALES], "column_scales", options->column_scales,
@@ -213,12 +224,13 @@ static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, c
     if (cube_elements(out) == 0)
         return CUBE_OK;
 
-    fold_batch(&all);
-    if (cube_is_none(work.bias) && is_better_transposed(all.tensors[OUT])) {
-        transpose_product(&all);
-        fold_batch(&all);
-    }
-    return cube_library_batches(client, &all, launch_product, &work);
+    const product work = {.bias = bias,
+                          .scale = options->scale != 0 ? options->scale : 1,
+                          .activation = last.activation ? CUBE_NO_ACTIVATION : options->activation,
+                          .accumulate = options->accumulate,
+                          .allow_tf32 = options->allow_tf32};
+    TRY(multiply(client, all, &work, options->allow_i8));
+    return cube_library_run_last_pass(client, &last);
 }
 
 cube_status cube_matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,

@@ -1,15 +1,26 @@
 /* cube_softmax, cube_layer_norm and cube_rms_norm: their checks, and the choice of a path. */
 #include "norm.h"
 
-#include <string.h>
-
 #include "../common/call.h"
 #include "../common/check.h"
-#include "../common/dtype.h"
+#include "checks.h"
+#include "mixed.h"
 
 enum { OUT, X, MEAN, RSTD };
 
+static bool differs(cube_tensor tensor, cube_tensor x) {
+    return !cube_is_none(tensor) && tensor.dtype != x.dtype;
+}
+
+static bool is_mixed(const device *on, const void *call) {
+    (void)on;
+    const norm_call *work = call;
+    return differs(work->out, work->x) || differs(work->weight, work->x) ||
+           differs(work->bias, work->x);
+}
+
 static const path paths[] = {
+    {"norm/two_pass", is_mixed, cube_library_launch_two_pass},
     {"norm/cpu", cube_library_supports_norm_cpu, cube_library_launch_norm_cpu},
     {"norm/teams", cube_library_supports_norm_teams, cube_library_launch_norm_teams},
     {"norm/staged", cube_library_supports_staged, cube_library_launch_staged},
@@ -27,47 +38,23 @@ static cube_status launch_slice(cube_client *client, const cube_tensor *tensors,
     return cube_library_dispatch(paths, client, &work);
 }
 
-/* Leaves the tensor absent, or with x's rank and 1 on the last axis. */
-static cube_status check_by_row(cube_client *client, const char *name, cube_tensor *tensor,
-                                cube_tensor out) {
-    *tensor = cube_library_optional(*tensor);
-    if (cube_is_none(*tensor))
-        return CUBE_OK;
-    TRY(cube_library_input(client, name, *tensor));
-    if (cube_is_read_only(*tensor))
-        return INVALID("'%s' is read-only", name);
-    TRY(cube_library_dtype(name, *tensor, out.dtype == CUBE_F64 ? CUBE_F64 : CUBE_F32));
-    const uint32_t last = out.rank - 1;
-    if ((tensor->rank != last && (tensor->rank != out.rank || tensor->shape[last] != 1)) ||
-        memcmp(tensor->shape, out.shape, last * sizeof *out.shape) != 0)
-        return INVALID("'%s' has shape %s, but needs one element for each row of %s", name,
-                       cube_library_shape(*tensor).chars, cube_library_shape(out).chars);
-    tensor->rank = out.rank;
-    tensor->shape[last] = tensor->strides[last] = 1;
-    return cube_overlaps(client, *tensor, out) ? INVALID("'out' overlaps '%s'", name) : CUBE_OK;
-}
-
 static cube_status run(cube_client *client, cube_tensor out, cube_tensor x, norm_call work,
                        const cube_norm_options *given) {
-    static const cube_norm_options defaults;
-    cube_norm_options options = given ? *given : defaults;
+    cube_norm_options options;
+    cube_dtype type = x.dtype;
     TRY(cube_library_output(client, out, x, true));
     TRY(cube_library_same_shape(out, x));
-    if (!is_float_of(x.dtype, 16, 64))
-        return INVALID("'x' is %s, where f16, bf16, f32 or f64 is needed",
-                       cube_dtype_name(x.dtype));
-    if (x.rank == 0)
-        return INVALID("'x' has rank 0, so it has no last axis");
-    TRY(cube_library_dtype("out", out, x.dtype));
-    TRY(cube_library_by_column(client, "weight", work.weight, out));
-    TRY(cube_library_by_column(client, "bias", work.bias, out));
-    TRY(check_by_row(client, "mean", &options.mean, out));
-    TRY(check_by_row(client, "rstd", &options.rstd, out));
-    TRY(cube_library_reserved("cube_norm_options", options.reserved, sizeof options.reserved));
-    if (!(options.eps >= 0 && options.eps <= 1e38))
-        return INVALID("eps is %g, but must be finite and not negative", options.eps);
-    if (work.kind == RMS_NORM && !cube_is_none(options.mean))
-        return INVALID("'mean' is given, but RMS norm has none");
+    TRY(cube_library_float_rows("x", x));
+    TRY(work.kind == SOFTMAX ? cube_library_dtype("out", out, type)
+                             : cube_library_mix(&type, "out", out));
+    TRY(cube_library_norm_options(client, &options, given, x, work.kind));
+    TRY(CHECK_TENSORS(client, {"out", &out, WRITTEN, &x}, {"x", &x, READ, NULL},
+                      {"weight", &work.weight, READ_IF_GIVEN, NULL},
+                      {"bias", &work.bias, READ_IF_GIVEN, NULL},
+                      {"mean", &options.mean, WRITTEN_IF_GIVEN, NULL},
+                      {"rstd", &options.rstd, WRITTEN_IF_GIVEN, NULL}));
+    TRY(cube_library_mixed_column(&type, "weight", work.weight, x));
+    TRY(cube_library_mixed_column(&type, "bias", work.bias, x));
     if (x.shape[x.rank - 1] == 0 && cube_elements(options.mean) + cube_elements(options.rstd) > 0)
         return INVALID("the rows are empty, so they have no mean or rstd");
     if (cube_elements(x) == 0)

@@ -3,6 +3,7 @@
 
 #include "../common/check.h"
 #include "../common/workspace.h"
+#include "mixed.h"
 
 cube_extern(cube_library_norm_two_pass);
 
@@ -16,6 +17,10 @@ cube_status cube_library_launch_two_pass(const device *on, const void *call) {
     const norm_call *work = call;
     cube_client *client = on->client;
     const cube_tensor x = work->x;
+    cube_dtype type = x.dtype;
+    TRY(cube_library_mix(&type, "out", work->out));
+    TRY(cube_library_mix(&type, "weight", work->weight));
+    TRY(cube_library_mix(&type, "bias", work->bias));
     const size_t columns = x.shape[3];
     const size_t wanted =
         cube_max(cube_div_ceil(on->processors * CUBES_WANTED, cube_elements(x) / columns),
@@ -31,7 +36,8 @@ cube_status cube_library_launch_two_pass(const device *on, const void *call) {
     cube_status status = CUBE_OK;
     for (int writes = splits == 1; writes < 2 && status == CUBE_OK; writes++)
         status = cube_launch(client, cube_library_norm_two_pass, batch_grid(x, x.shape[2] * splits),
-                             work->out, x, work->mean, work->rstd, work->weight, work->bias,
-                             summaries, work->kind, work->eps, splits, stretch, writes);
+                             MIXED(work->out, type), MIXED(x, type), work->mean, work->rstd,
+                             MIXED(work->weight, type), MIXED(work->bias, type), summaries,
+                             work->kind, work->eps, splits, stretch, writes, cube_types(type));
     return after_freeing(client, summaries, status);
 }

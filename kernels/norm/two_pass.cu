@@ -4,6 +4,8 @@
  * The views are those of tiles.cu, and summaries: [z, y, rows, splits * SUMMARY]. */
 #include "two_pass.h"
 
+#include "mixed.h"
+
 #define CUBE_TYPES CUBE_FLOATS
 #include CUBE_GENERIC_BEGIN
 
@@ -40,14 +42,14 @@ cube_fn Real cube_local(sum_about)(u32 kind, Real common, Real centre, Real sum,
                            : sum + (centre - common) * (centre - common) * (Real)count;
 }
 
-cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 4),
-                 cube_out(Real, mean, 4), cube_out(Real, rstd, 4), cube_in(T, weight, 1),
-                 cube_in(T, bias, 1), cube_out(Real, summaries, 4), cube_scalar(u32, kind),
+cube_tile_kernel(cube_library_norm_two_pass, MIXED_OUT(out, 4), MIXED_IN(x, 4),
+                 cube_out(Real, mean, 4), cube_out(Real, rstd, 4), MIXED_IN(weight, 1),
+                 MIXED_IN(bias, 1), cube_out(Real, summaries, 4), cube_scalar(u32, kind),
                  cube_scalar(Real, eps), cube_scalar(u32, splits), cube_scalar(usize, stretch),
                  cube_scalar(bool, writes), cube_cpu_simd(SIMD_FOR(T))) {
     const usize z = CUBE_POS_Z, y = CUBE_POS_Y, row = CUBE_POS_X / splits,
                 split = CUBE_POS_X % splits;
-    const usize columns = cube_extent(x, 3);
+    const usize columns = cube_extent(x, 3) + cube_extent(wide_x, 3);
     const usize begin = split * stretch;
     const usize end = cube_min(begin + stretch, columns);
     const bool merges = splits > 1 && writes;
@@ -56,14 +58,15 @@ cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 
     /* The second launch may overwrite x, so the first one saves the offset after the summaries. */
     Real offset = 0;
     if (kind == LAYER_NORM)
-        offset =
-            merges ? cube_load(summaries, z, y, row, splits * SUMMARY) : cube_load(x, z, y, row, 0);
+        offset = merges       ? cube_load(summaries, z, y, row, splits * SUMMARY)
+                 : IS_WIDE(x) ? cube_load(wide_x, z, y, row, 0)
+                              : cube_load(x, z, y, row, 0);
 
     summary all = {0, 0};
     for (usize at = begin; at < end && !merges; at += ROW_CHUNK) {
         const usize count = cube_min(end - at, (usize)ROW_CHUNK);
         summary part = {0, 0};
-        cube_tile_load(chunk, x, IN_BATCH(row, at), kind == SOFTMAX ? (Real)-INFINITY : offset);
+        LOAD_MIXED(chunk, x, IN_BATCH(row, at), kind == SOFTMAX ? (Real)-INFINITY : offset);
         if (kind == SOFTMAX) {
             part.centre = cube_tile_max(chunk);
             cube_tile_map(chunk, v, cube_local(exp_below)(v, part.centre));
@@ -111,16 +114,20 @@ cube_tile_kernel(cube_library_norm_two_pass, cube_out(T, out, 4), cube_in(T, x, 
     if (split == 0 && cube_extent(rstd, 3))
         cube_store(rstd, z, y, row, 0, scale);
     for (usize at = begin; at < end; at += ROW_CHUNK) {
-        cube_tile_load(chunk, x, IN_BATCH(row, at), 0);
+        LOAD_MIXED(chunk, x, IN_BATCH(row, at), 0);
         if (kind == SOFTMAX)
             cube_tile_map(chunk, v, cube_fast_exp(v - all.centre) * scale);
         else
             cube_tile_map(chunk, v, (v - offset - all.centre) * scale);
         if (cube_len(weight))
             cube_tile_zip_load(chunk, v, weight, cube_at(at), 0, w, v * w);
+        if (IS_WIDE(weight))
+            cube_tile_zip_load(chunk, v, wide_weight, cube_at(at), 0, w, v * w);
+        if (IS_WIDE(bias))
+            cube_tile_zip_load(chunk, v, wide_bias, cube_at(at), 0, b, v + b);
         if (cube_len(bias))
             cube_tile_zip_load(chunk, v, bias, cube_at(at), 0, b, v + b);
-        cube_tile_store(out, chunk, IN_BATCH(row, at));
+        STORE_MIXED(out, chunk, IN_BATCH(row, at));
     }
 }
 

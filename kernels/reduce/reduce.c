@@ -241,7 +241,7 @@ static cube_status reduce(cube_client *client, cube_tensor out, cube_tensor x, c
     TRY(keep_axis(&out, x, axis));
     /* A bool is a byte of 0 or 1. */
     x.dtype = x.dtype == CUBE_BOOL ? CUBE_U8 : x.dtype;
-    if (!is_numeric(x.dtype) || is_struct(out.dtype))
+    if (!is_numeric(x.dtype) || is_struct(out.dtype) || is_quantised(out.dtype))
         return INVALID("it does not reduce %s into %s; cube_copy converts fp8",
                        cube_dtype_name(x.dtype), cube_dtype_name(out.dtype));
     if (op == CUBE_MEAN && is_integer(x.dtype))

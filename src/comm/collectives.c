@@ -45,6 +45,9 @@ static cube_status locate(cube_comm *comm, const char *name, const cube_tensor *
     const cube_status status = cube_validate(comm->client, *tensor);
     if (status != CUBE_OK)
         return cube_fail(status, "'%s': %s", name, cube_last_error());
+    if (cube_traits_of(tensor->dtype).kind == CUBE_CLASS_QUANTISED)
+        return cube_fail(CUBE_ERROR_INVALID, "'%s' is %s; pass its bytes, from cube_reinterpret",
+                         name, cube_dtype_name(tensor->dtype));
     if (!cube_is_contiguous(*tensor))
         return cube_fail(CUBE_ERROR_INVALID, "'%s' is not contiguous; pack it with cube_copy",
                          name);

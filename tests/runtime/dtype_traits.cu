@@ -34,6 +34,8 @@ TEST(each_dtype_has_its_class_and_bits) {
     expect_traits(CUBE_BF16, CUBE_CLASS_FLOAT, 16, 1);
     expect_traits(CUBE_BOOL, CUBE_CLASS_BOOL, 8, 1);
     expect_traits(cube_dtype_of(triple), CUBE_CLASS_STRUCT, 96, 1);
+    expect_traits(CUBE_Q4_0, CUBE_CLASS_QUANTISED, 144, 32);
+    expect_traits(CUBE_Q6_K, CUBE_CLASS_QUANTISED, 1680, 256);
 }
 
 TEST(a_value_that_is_no_dtype_has_no_traits) {

@@ -1,13 +1,14 @@
 #include "dtype.h"
 
 const char *cube_dtype_name(cube_dtype dtype) {
-#define NAME_CASE(name, tag, number, c) \
+#define NAME_CASE(name, tag, number, ...) \
     case number: \
         return #name;
     if (dtype == CUBE_BOOL)
         return "bool";
     switch ((int)dtype) {
         CUBE__ALL_TYPES(NAME_CASE, ~)
+        CUBE__QUANTISED(NAME_CASE)
     default:
         return cube__is_struct(dtype) ? "struct" : "unknown";
     }

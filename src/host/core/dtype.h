@@ -8,6 +8,10 @@ static inline bool cube__is_struct(uint32_t dtype) {
     return cube_traits_of((cube_dtype)dtype).kind == CUBE_CLASS_STRUCT;
 }
 
+static inline bool cube__is_quantised(uint32_t dtype) {
+    return cube_traits_of((cube_dtype)dtype).kind == CUBE_CLASS_QUANTISED;
+}
+
 /* "f32", or "a struct of 18 bytes". */
 text cube__dtype_text(uint32_t dtype);
 

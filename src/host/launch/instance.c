@@ -14,7 +14,7 @@ static bool is_view(const cube__parameter *parameter) {
 bool cube__takes_dtype(const cube__parameter *parameter, const cube_tensor *tensor) {
     if (tensor->dtype == parameter->dtype || tensor->cube__private.flags & TENSOR_NONE)
         return true;
-    return cube__is_struct(parameter->dtype) &&
+    return cube__is_struct(parameter->dtype) && !cube__is_quantised(tensor->dtype) &&
            (cube_dtype_size(tensor->dtype) == cube_dtype_size((cube_dtype)parameter->dtype) ||
             (tensor->dtype == CUBE_U8 && parameter->rank == 0));
 }

@@ -5,11 +5,16 @@
 
 #include "../queue/graph.h"
 #include "adoption.h"
+#include "blocks.h"
 #include "slots.h"
 
-cube_status cube__resolve(cube_client *client, const cube_tensor *tensor, region *found) {
-    *found = (region){.tensor = tensor, .element_bytes = cube_dtype_size(tensor->dtype)};
-    TRY(cube__check_view(tensor));
+/* A block begins with or holds an f16. */
+static bool is_aligned(const void *address, cube_dtype dtype) {
+    const size_t bytes = cube__is_quantised(dtype) ? 2 : cube_dtype_size(dtype);
+    return cube__is_struct(dtype) || ((uintptr_t)address & (bytes - 1)) == 0;
+}
+
+static cube_status locate(cube_client *client, const cube_tensor *tensor, region *found) {
     if (tensor->cube__private.flags & TENSOR_NONE && cube__elements(tensor) == 0)
         return CUBE_OK;
     slot *held;
@@ -31,7 +36,18 @@ cube_status cube__resolve(cube_client *client, const cube_tensor *tensor, region
                     cube__sizes_text(tensor->strides, tensor->rank).chars, held->bytes);
     found->end = held->memory + end;
     found->begin = found->end - span * found->element_bytes;
-    if (!cube__is_struct(tensor->dtype) && (uintptr_t)found->begin & (found->element_bytes - 1))
+    return CUBE_OK;
+}
+
+cube_status cube__resolve(cube_client *client, const cube_tensor *tensor, region *found) {
+    *found = (region){.tensor = tensor, .element_bytes = cube_dtype_size(tensor->dtype)};
+    TRY(cube__check_view(tensor));
+    cube_tensor blocks;
+    const bool quantised = cube__is_quantised(tensor->dtype);
+    if (quantised)
+        TRY(cube__as_stored(tensor, &blocks));
+    TRY(locate(client, quantised ? &blocks : tensor, found));
+    if (!is_aligned(found->begin, tensor->dtype))
         return FAIL(CUBE_ERROR_INVALID, "the view's first element is not aligned for %s",
                     cube_dtype_name(tensor->dtype));
     return CUBE_OK;
@@ -64,7 +80,9 @@ static cube_status describe(const request *wanted, cube_tensor *tensor, size_t *
             return FAIL(CUBE_ERROR_INVALID, "the strides %s must not be negative",
                         cube__sizes_text(wanted->strides, tensor->rank).chars);
     }
-    if (!cube__span(tensor, &elements) || __builtin_mul_overflow(elements, element_bytes, bytes) ||
+    cube_tensor stored;
+    TRY(cube__as_stored(tensor, &stored));
+    if (!cube__span(&stored, &elements) || __builtin_mul_overflow(elements, element_bytes, bytes) ||
         *bytes > INT64_MAX)
         return FAIL(CUBE_ERROR_INVALID, "the size of shape %s in elements of %zu bytes overflows",
                     cube__sizes_text(tensor->shape, tensor->rank).chars, element_bytes);
@@ -74,8 +92,7 @@ static cube_status describe(const request *wanted, cube_tensor *tensor, size_t *
 static cube_status borrow(cube_client *client, const request *wanted, size_t bytes) {
     if (!wanted->memory)
         return FAIL(CUBE_ERROR_INVALID, "the pointer is NULL");
-    if (!cube__is_struct(wanted->dtype) &&
-        (uintptr_t)wanted->memory % cube_dtype_size(wanted->dtype))
+    if (!is_aligned(wanted->memory, wanted->dtype))
         return FAIL(CUBE_ERROR_INVALID, "the pointer %p is not aligned for %s", wanted->memory,
                     cube_dtype_name(wanted->dtype));
     return client->backend->borrow(client, wanted->memory, bytes);
@@ -164,8 +181,8 @@ cube_status cube_upload(cube_client *client, cube_tensor *tensor, cube_dtype dty
     *tensor = cube__failed_tensor();
     TRY(cube__refuse_capture(client, __func__));
     TRY(make(client, __func__, tensor, (request){.dtype = dtype, .shape = &shape}));
-    const cube_status status =
-        cube_write(client, *tensor, host, cube__elements(tensor) * cube_dtype_size(dtype));
+    const size_t blocks = cube__elements(tensor) / cube_traits_of(dtype).block;
+    const cube_status status = cube_write(client, *tensor, host, blocks * cube_dtype_size(dtype));
     if (status != CUBE_OK) {
         (void)cube_free(client, *tensor);
         *tensor = cube__failed_tensor();

@@ -1,5 +1,6 @@
 /* Whether strided views share memory: a search for whole numbers x[i] in [0, most[i]] for which
  * the sum of step[i] * x[i] is a given total. */
+#include "blocks.h"
 #include "memory.h"
 
 enum { MOST_TERMS = 2 * CUBE_MAX_RANK + 2, SEARCH_STEPS = 20000 };
@@ -73,9 +74,10 @@ static bool solvable(equation *sum, size_t total) {
 }
 
 static void add_region(equation *sum, const region *bytes) {
-    const cube_tensor *tensor = bytes->tensor;
-    for (uint32_t axis = 0; axis < tensor->rank; axis++)
-        add_term(sum, tensor->strides[axis] * bytes->element_bytes, tensor->shape[axis] - 1);
+    cube_tensor stored;
+    (void)cube__as_stored(bytes->tensor, &stored);
+    for (uint32_t axis = 0; axis < stored.rank; axis++)
+        add_term(sum, stored.strides[axis] * bytes->element_bytes, stored.shape[axis] - 1);
     add_term(sum, 1, bytes->element_bytes - 1);
 }
 

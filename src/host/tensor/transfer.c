@@ -4,6 +4,7 @@
 
 #include "../queue/graph.h"
 #include "../queue/queue.h"
+#include "blocks.h"
 #include "memory.h"
 
 /* One axis, with its step in bytes on each side of a copy. */
@@ -117,7 +118,16 @@ static cube_status move_checked(cube_client *client, const cube_tensor *tensor, 
     region found;
     size_t needed;
     TRY(cube__resolve(client, tensor, &found));
-    if (__builtin_mul_overflow(cube__elements(tensor), found.element_bytes, &needed))
+    cube_tensor blocks;
+    uint32_t axis;
+    if (cube__is_quantised(tensor->dtype) && found.begin) {
+        if (!cube__as_blocks(tensor, &blocks, &axis) || axis + 1 != tensor->rank)
+            return FAIL(CUBE_ERROR_INVALID,
+                        "the blocks of %s must run along the last axis; transpose the view back",
+                        cube_dtype_name(tensor->dtype));
+        found.tensor = &blocks;
+    }
+    if (__builtin_mul_overflow(cube__elements(found.tensor), found.element_bytes, &needed))
         needed = SIZE_MAX;
     if (to_host ? host_bytes < needed : host_bytes != needed)
         return FAIL(CUBE_ERROR_INVALID, "the host buffer has %zu bytes, but shape %s of %s has %zu",

@@ -1,6 +1,8 @@
 /* Views of tensors. They touch no client and no memory. */
 #include "view.h"
 
+#include "blocks.h"
+
 /* A bad view keeps its parent's shape, and the figures that its sentence needs. */
 typedef enum view_error {
     VIEW_FINE,
@@ -15,6 +17,7 @@ typedef enum view_error {
     VIEW_BROADCAST,      /* axis, extent */
     VIEW_DTYPE,          /* dtype */
     VIEW_UNPACKED,
+    VIEW_PART_OF_BLOCK,
     VIEW_ROW_BYTES,   /* bytes, bytes of an element */
     VIEW_STRIDE_BYTES /* bytes, bytes of an element, axis */
 } view_error;
@@ -81,6 +84,10 @@ static text error_text(const cube_tensor *tensor) {
                      "cube_reinterpret to another size needs a last axis of stride 1, but "
                      "the strides are %s in",
                      cube__sizes_text(tensor->strides, tensor->rank).chars);
+        break;
+    case VIEW_PART_OF_BLOCK:
+        cube__append(&why, "cube_reinterpret needs whole blocks of %s along the last axis of",
+                     cube_dtype_name(tensor->dtype));
         break;
     case VIEW_ROW_BYTES:
         cube__append(&why,
@@ -328,15 +335,12 @@ cube_tensor cube_broadcast(cube_tensor tensor, cube_shape shape) {
     return view;
 }
 
-cube_tensor cube_reinterpret(cube_tensor tensor, cube_dtype dtype) {
+/* A block of a quantised dtype counts as one element here. */
+static cube_tensor resized(cube_tensor tensor, cube_dtype dtype) {
     const size_t old = cube_dtype_size(tensor.dtype), size = cube_dtype_size(dtype);
-    if (is_bad(&tensor) || cube_is_none(tensor))
-        return tensor;
-    if (size == 0)
-        return spoil(tensor, VIEW_DTYPE, (size_t)dtype, 0, 0);
     cube_tensor view = tensor;
     view.dtype = dtype;
-    if (size == old)
+    if (size == old && !cube__is_quantised(dtype))
         return view;
 
     const uint32_t last = tensor.rank - 1;
@@ -359,4 +363,18 @@ cube_tensor cube_reinterpret(cube_tensor tensor, cube_dtype dtype) {
     view.cube__private.offset = first / size;
     view.cube__private.shift = first % size;
     return view;
+}
+
+cube_tensor cube_reinterpret(cube_tensor tensor, cube_dtype dtype) {
+    if (is_bad(&tensor) || cube_is_none(tensor) || (dtype == tensor.dtype && dtype))
+        return tensor;
+    if (cube_dtype_size(dtype) == 0)
+        return spoil(tensor, VIEW_DTYPE, (size_t)dtype, 0, 0);
+    cube_tensor stored = tensor;
+    uint32_t axis;
+    if (cube__is_quantised(tensor.dtype) &&
+        !(cube__as_blocks(&tensor, &stored, &axis) && axis + 1 == tensor.rank))
+        return spoil(tensor, VIEW_PART_OF_BLOCK, 0, 0, 0);
+    const cube_tensor view = resized(stored, dtype);
+    return cube__is_quantised(dtype) && !is_bad(&view) ? cube__as_values(view, dtype) : view;
 }

@@ -2,7 +2,7 @@
 #include "library.h"
 
 /* MARGIN elements lie at each end. A multiple of 16 keeps a packed view aligned. */
-enum { MARGIN = 32, MOST_ARRAYS = 8 };
+enum { MARGIN = 32, MOST_ARRAYS = 16 };
 
 static cube_tensor made[MOST_ARRAYS];
 static size_t made_count;
@@ -80,6 +80,11 @@ array new_input(const trial *t) {
     x.view = cube_broadcast(x.view, t->shape);
     x.values = values_of(HERE, x.view);
     return x;
+}
+
+array new_result(cube_dtype dtype, cube_shape shape, layout how, bool accumulates) {
+    return accumulates ? new_input(&(trial){dtype, shape, how, .fill = centred_operand})
+                       : new_output(dtype, shape, how);
 }
 
 cube_tensor full(cube_dtype dtype, cube_shape shape, number value) {

@@ -301,6 +301,7 @@ TEST(attention_says_what_is_wrong) {
     REFUSED(WITH_CACHE(q, OF_SHAPE(1, 4, 3, 8)),
             "'k' has shape [1, 4, 2, 8] and 'v' has shape [1, 4, 3, 8]");
     REFUSED(WITH_CACHE(q, wide), "'v' is f64, where f32 is needed");
+    REFUSED(WITH_CACHE(wide, wide), "'k' is f64, where f32 or a narrower float is needed");
     REFUSED(WITH_CACHE(out, q), "'out' overlaps 'k'");
     REFUSED(WITH_CACHE(q, CUBE_NONE), "'v' is CUBE_NONE");
     REFUSED(cube_attention(client, out, wide, q, q, NULL), "'q' is f64, where f16, bf16 or f32");

@@ -43,6 +43,20 @@ static const struct {
     {"attention/wgmma", try_attention, HOPPER},
     {"attention/streams", try_attention, GPU},
     {"attention/tiles", try_attention, ANY},
+    {"attention/decode_cpu", try_cache, CPU},
+    {"attention/listed", try_cache, GPU},
+    {"attention/gathered", try_cache, ANY},
+    {"attention/backward_streams", try_attention_backward, GPU},
+    {"attention/backward_tiles", try_attention_backward, ANY},
+    {"norm/backward", try_norm_backward, ANY},
+    {"cross_entropy/short_rows", try_cross_entropy, ANY},
+    {"cross_entropy/long_rows", try_cross_entropy, ANY},
+    {"top_k/heap", try_top_k, CPU},
+    {"top_k/merges", try_top_k, GPU},
+    {"copy/dequantise", try_quantised, ANY},
+    {"matmul/blocks", try_quantised, ANY},
+    {"matmul/blocks_i8", try_quantised, ANY},
+    {"matmul/dequantised", try_quantised, ANY},
 };
 
 /* Trials go on past their count while a path is missing, but only this long. */
@@ -112,3 +126,9 @@ DIFFERENTIAL(scan, try_scan, 40, 100, 8192)
 DIFFERENTIAL(each_norm, try_rows, 30, 100, 8192)
 DIFFERENTIAL(matmul, try_matmul, 80, 200, 4096)
 DIFFERENTIAL(attention, try_attention, 30, 80, 16384)
+DIFFERENTIAL(each_cache, try_cache, 30, 80, 8192)
+DIFFERENTIAL(attention_backward, try_attention_backward, 16, 60, 4096)
+DIFFERENTIAL(norm_backward, try_norm_backward, 20, 100, 4096)
+DIFFERENTIAL(cross_entropy, try_cross_entropy, 20, 100, 4096)
+DIFFERENTIAL(top_k, try_top_k, 20, 100, 4096)
+DIFFERENTIAL(each_quantised_call, try_quantised, 40, 150, 4096)

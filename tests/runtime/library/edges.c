@@ -1,6 +1,6 @@
 #include "edges.h"
 
-#include "products.h"
+#include "blocks.h"
 #include "scores.h"
 
 #define ANY_OF(array) (array)[below(LENGTH(array))]
@@ -181,6 +181,8 @@ void try_rows(size_t most) {
     /* The squares have a finite sum. */
     choose_values(t.dtype == CUBE_F16 ? -13 : -100,
                   t.dtype == CUBE_F16 ? 14 : top_exponent(t.dtype) / 2 - 12);
+    if (below(4) == 0)
+        t.mixed = t.dtype < CUBE_F32 ? CUBE_F32 : t.dtype == CUBE_F32 ? CUBE_BF16 : t.dtype;
     (below(2) ? check_layer_norm : check_rms_norm)(t);
 }
 
@@ -229,7 +231,7 @@ static number ordinary_or_special(const trial *t, size_t index) {
     return or_special(t, centred_operand(t, index));
 }
 
-void try_attention(size_t most) {
+static attention_trial edge_attention(size_t most) {
     static const size_t dims[] = {1,  2,   7,   8,   63,  64,  64,  64, 65,
                                   96, 128, 128, 128, 136, 256, 257, 264};
     attention_trial p = {random_dtype(CUBE_F16, CUBE_F32), 1 + below(4) / 3, 1 + below(4) / 3,
@@ -245,6 +247,12 @@ void try_attention(size_t most) {
                                : output_layout(4);
     p.options.scale = below(3) ? 0 : below(3) ? 0.3 : -0.2;
     p.options.causal = below(2);
+    return p;
+}
+
+void try_attention(size_t most) {
+    attention_trial p = edge_attention(most);
+    p.wants_log_sum = below(4) == 0;
     specials = 1 + below(3);
     switch (below(6)) {
     case 0:
@@ -264,4 +272,66 @@ void try_attention(size_t most) {
         break;
     }
     check_attention(p);
+}
+
+void try_cache(size_t most) {
+    static const size_t sizes[] = {0, 0, 1, 7, 16, 16, 64, 256};
+    attention_trial p = edge_attention(most);
+    p.cache_dtype = below(2)                          ? p.dtype
+                    : p.dtype == CUBE_F32 && below(4) ? random_dtype(CUBE_F16, CUBE_BF16)
+                                                      : random_dtype(CUBE_E4M3, CUBE_E5M2);
+    p.page_size = ANY_OF(sizes);
+    p.has_lengths = below(4) || (!p.page_size && p.cache_dtype == p.dtype);
+    p.wants_log_sum = below(6) == 0;
+    check_attention(below(2) ? p : with_any_extras(p));
+}
+
+void try_attention_backward(size_t most) {
+    const attention_trial p = edge_attention(most);
+    check_attention_backward(below(2) ? p : with_any_extras(p));
+}
+
+static trial edge_rows(cube_dtype dtype, size_t most) {
+    trial t = maybe_in_place(edge_trial_of(dtype, most));
+    t.axis = -1;
+    return t;
+}
+
+void try_norm_backward(size_t most) {
+    trial t = edge_rows(random_dtype(CUBE_F16, CUBE_F64), most);
+    if (below(2))
+        t.mixed = t.dtype < CUBE_F32 ? CUBE_F32 : t.dtype == CUBE_F32 ? CUBE_BF16 : t.dtype;
+    choose_values(t.dtype == CUBE_F16 ? -13 : -30, t.dtype == CUBE_F16 ? 4 : 30);
+    check_norm_backward(t, below(2));
+}
+
+void try_cross_entropy(size_t most) {
+    const trial t = edge_rows(random_dtype(CUBE_F16, CUBE_F32), most);
+    choose_values(-13, top_exponent(t.dtype) - 3);
+    check_cross_entropy(t);
+}
+
+void try_top_k(size_t most) {
+    const trial t = edge_rows(numeric_dtype(), most);
+    const size_t columns = line_length(&t);
+    choose_any_values(t.dtype);
+    check_top_k(t, below(4) ? cube_min(edge_extent(columns), columns) : columns);
+}
+
+void try_quantised(size_t most) {
+    const cube_shape sides = edge_shape(3, most);
+    const size_t *side = sides.extents;
+    if (below(4) == 0) {
+        check_dequantise(any_quantised(), cube_min(side[0], (size_t)65), side[1], output_layout(2));
+        return;
+    }
+    static const size_t types[] = {BF16_PAIR, F16_PAIR, BF16_F32_PAIR, F32_PAIR, F32_PAIR};
+    product_trial p = aligned_product(ANY_OF(types), cube_min(side[0], (size_t)33), side[1],
+                                      cube_min(side[2], (size_t)257), 0);
+    p.a_layout = input_layout(3);
+    p.out_layout = output_layout(3);
+    p.a_batch.rank = below(4) == 0;
+    p = below(2) ? p : with_any_epilogue(p);
+    p.options.allow_i8 = below(2);
+    check_quantised_product(p, any_quantised(), below(8) == 0 && p.k < 300);
 }

@@ -36,6 +36,7 @@ struct trial {
     cube_op op;
     int axis;
     bool exclusive;
+    cube_dtype mixed; /* another dtype that the tensors of a norm may have */
 };
 
 /* A view inside a larger allocation. An input's values are in row-major order, as stored. */
@@ -162,6 +163,9 @@ void check_scan(trial t);
 void check_softmax(trial t);
 void check_layer_norm(trial t);
 void check_rms_norm(trial t);
+void check_norm_backward(trial t, bool centred);
+void check_cross_entropy(trial t);
+void check_top_k(trial t, size_t k);
 
 /* arrays.c */
 
@@ -173,6 +177,19 @@ enum { SENTINEL = 0x7b };
 
 array new_input(const trial *t);
 array new_output(cube_dtype dtype, cube_shape shape, layout how);
+
+/* An output that has values if the call adds to it. */
+array new_result(cube_dtype dtype, cube_shape shape, layout how, bool accumulates);
+#define ABSENT ((array){.view = CUBE_NONE})
+
+static inline layout any_layout(void) {
+    return below(2) ? PACKED : (layout)below(SHUFFLED + 1);
+}
+
+/* The dtype of one tensor of a norm, which may mix f32 with out's. */
+static inline cube_dtype mixed_dtype(const trial *t) {
+    return t->mixed && below(2) ? t->mixed : t->dtype;
+}
 
 /* Frees the arrays, and all scratch memory. */
 void end_trial(void);

@@ -200,7 +200,14 @@ TEST(matmul_says_what_is_wrong_with_its_options) {
     REFUSED(WITH_OPTIONS(out, x, x, .scale = 1e39), "scale is 1e+39", "finite as an f32");
     REFUSED(WITH_OPTIONS(out, x, x, .activation = (cube_activation)5), "activation is 5");
     REFUSED(WITH_OPTIONS(out, x, x, .reserved = {1}), "reserved fields of cube_matmul_options");
-    REFUSED(WITH_OPTIONS(out, x, x, .reserved8 = {0, 1}), "reserved fields");
+    REFUSED(WITH_OPTIONS(out, x, x, .reserved8 = {1}), "reserved fields");
+    const cube_tensor other = zeros(CUBE_F32, cube_shape(2, 2));
+    REFUSED(WITH_OPTIONS(out, x, x, .residual = &out), "'out' overlaps 'residual'");
+    REFUSED(WITH_OPTIONS(out, x, x, .residual = &whole), "'residual' is i32, where f32");
+    REFUSED(WITH_OPTIONS(out, x, x, .gradient_at = &other), "but there is no activation");
+    REFUSED(WITH_OPTIONS(out, x, x, .pre_activation = &other, .residual = &other),
+            "'pre_activation' overlaps 'residual'");
+    REFUSED(WITH_OPTIONS(whole, x, x, .residual = &other), "an i32 'out' takes no residual");
     const cube_tensor three = zeros(CUBE_F32, cube_shape(3));
     REFUSED(WITH_OPTIONS(out, x, x, .row_scales = &three),
             "'row_scales' has shape [3], which does not broadcast to [2]");

@@ -4,7 +4,7 @@
 /* A weight or a bias, which may be absent. */
 static array by_column(const trial *t) {
     const layout how = t->x_layout == PACKED && below(4) ? PACKED : (layout)below(BROADCAST + 1);
-    const trial column = {t->dtype, cube_shape(line_length(t)), how, .fill = spread};
+    const trial column = {mixed_dtype(t), cube_shape(line_length(t)), how, .fill = spread};
     return below(3) ? new_input(&column) : (array){.view = CUBE_NONE};
 }
 
@@ -36,14 +36,15 @@ static moments moments_of(const number *row, size_t columns, bool centred) {
 
 static void check_norm(trial t, bool centred) {
     const array x = new_input(&t);
-    const array out = t.out_layout == IN_PLACE ? x : new_output(t.dtype, t.shape, t.out_layout);
+    const array out =
+        t.out_layout == IN_PLACE ? x : new_output(mixed_dtype(&t), t.shape, t.out_layout);
     const array weight = by_column(&t);
     const array bias = centred ? by_column(&t) : (array){.view = CUBE_NONE};
     const bool has_options = below(5);
     const array mean = by_row(&t, has_options && centred);
     const array rstd = by_row(&t, has_options);
-    const cube_norm_options options = {
-        has_options && below(2) ? 0.25 : 0, mean.view, rstd.view, {0}};
+    const cube_norm_options options = {has_options && below(2) ? 0.25 : 0, mean.view,
+                                       .rstd = rstd.view};
     const cube_norm_options *given = has_options ? &options : NULL;
     OK(centred ? cube_layer_norm(client, out.view, x.view, weight.view, bias.view, given)
                : cube_rms_norm(client, out.view, x.view, weight.view, given));
@@ -68,7 +69,7 @@ static void check_norm(trial t, bool centred) {
             const number w = weight.values ? weight.values[i] : 1;
             const number b = bias.values ? bias.values[i] : 0;
             const number scaled = (x.values[at] - m.origin - m.centre) * scale * w;
-            expect_near(&t, centred ? "layer norm" : "RMS norm", at, t.dtype, actual[at],
+            expect_near(&t, centred ? "layer norm" : "RMS norm", at, out.view.dtype, actual[at],
                         scaled + b, unit * fabsl(scaled) + drift * scale * fabsl(w));
         }
     }
@@ -105,6 +106,16 @@ TEST(layer_norm_takes_long_rows_and_very_many_short_ones) {
 
 TEST(rms_norm_takes_long_rows_and_very_many_short_ones) {
     try_extreme_shapes(check_rms_norm);
+}
+
+TEST(the_norms_mix_f32_with_a_16_bit_dtype) {
+    static const size_t widths[] = {3, 768, 2049, 40000};
+    for (size_t round = 0; round < by_backend(12, 32, 32); round++) {
+        const cube_dtype half = below(2) ? CUBE_F16 : CUBE_BF16;
+        trial t = row_trial(round / 4 % 2 ? half : CUBE_F32, 2, widths[round % 4], spread);
+        t.mixed = t.dtype == half ? CUBE_F32 : half;
+        check_norm(t, below(2));
+    }
 }
 
 static number constant(const trial *t, size_t index) {
@@ -164,12 +175,14 @@ TEST(the_norms_say_what_is_wrong) {
     const cube_tensor halves = zeros(CUBE_F16, cube_shape(3));
     REFUSED(cube_rms_norm(client, out, x, two, NULL),
             "cube_rms_norm: 'weight' has shape [2], where [3] is needed");
-    REFUSED(cube_layer_norm(client, out, x, CUBE_NONE, halves, NULL),
-            "cube_layer_norm: 'bias' is f16, where f32 is needed");
+    REFUSED(cube_layer_norm(client, out, x, zeros(CUBE_BF16, cube_shape(3)), halves, NULL),
+            "cube_layer_norm: 'bias' is f16, where bf16 or f32 is needed");
+    REFUSED(cube_rms_norm(client, zeros(CUBE_F64, cube_shape(2, 3)), x, CUBE_NONE, NULL),
+            "'out' is f64, where f16, bf16 or f32 is needed");
     REFUSED(cube_rms_norm(client, out, x, cube_index(out, 0, 0), NULL), "'out' overlaps 'weight'");
     REFUSED(cube_rms_norm(client, out, x, CUBE_NONE, &(cube_norm_options){.mean = two}),
             "'mean' is given, but RMS norm has none");
-    REFUSED(WITH_OPTIONS(out, x, .mean = cube_read_only(halves)), "'mean' is read-only");
+    REFUSED(WITH_OPTIONS(out, x, .mean = cube_read_only(two)), "'mean' is read-only");
     REFUSED(WITH_OPTIONS(out, x, .mean = halves), "'mean' is f16, where f32 is needed");
     REFUSED(WITH_OPTIONS(out, x, .rstd = x),
             "'rstd' has shape [2, 3], but needs one element for each row of [2, 3]");

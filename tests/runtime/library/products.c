@@ -52,7 +52,7 @@ static size_t matrix_for(cube_shape own, cube_shape batch, size_t index) {
     return found;
 }
 
-static number activated(number v, cube_activation activation) {
+number activated(number v, cube_activation activation) {
     if (v == -INFINITY && activation != CUBE_NO_ACTIVATION)
         return 0;
     switch (activation) {

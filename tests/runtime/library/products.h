@@ -28,6 +28,8 @@ product_trial aligned_product(size_t pair, size_t m, size_t k, size_t n, size_t 
 
 product_trial with_any_epilogue(product_trial p);
 
+number activated(number v, cube_activation activation);
+
 /* Fails unless the call gives the reference's values and writes nothing else. Of a large product,
  * it checks the last row and column and a sample of the rest. */
 void check_product(product_trial p);

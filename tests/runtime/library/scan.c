@@ -27,7 +27,7 @@ void check_scan(trial t) {
 static void check_axis(cube_dtype dtype, cube_op op, cube_shape shape, int axis, filler *fill) {
     const layout out_layout = below(3) ? (layout)below(PADDED + 1) : IN_PLACE;
     check_scan((trial){dtype, shape, (layout)below(PADDED + 1), out_layout, dtype, fill, op, axis,
-                       below(2)});
+                       .exclusive = below(2)});
 }
 
 TEST(scan_takes_any_shape_layout_and_dtypes) {

@@ -1,0 +1,130 @@
+"""From text to tokens and back, with the tokeniser that a GGUF file holds."""
+
+import datetime
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import gguf
+import jinja2.sandbox
+import tokenizers
+
+LLAMA_3_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+LLAMA_3 = [
+    {"type": "Split", "pattern": {"Regex": LLAMA_3_WORDS}, "behavior": "Isolated", "invert": False},
+    BYTES | {"use_regex": False},
+]
+SPLITTERS = {
+    "gpt-2": [BYTES],
+    "smollm": [{"type": "Digits", "individual_digits": True}, BYTES],
+    "llama-bpe": LLAMA_3,
+    "llama3": LLAMA_3,
+}
+# A byte-level token spells each byte that is not printable as a character from U+0100 on.
+PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
+    chr(256 + place): byte for place, byte in enumerate(sorted({*range(256)} - {*PRINTABLE}))
+}
+
+
+class Vocabulary:
+    def __init__(self, path: Path) -> None:
+        self.fields = gguf.GGUFReader(path).fields
+        self.words = self.value("ggml.tokens")
+        model, splitter = self.value("ggml.model"), self.value("ggml.pre", "gpt-2")
+        if not self.words or not (model == "llama" or (model == "gpt2" and splitter in SPLITTERS)):
+            raise ValueError(f"its tokeniser is {model} ({splitter}), which the example lacks")
+        self.ids = {word: token for token, word in enumerate(self.words)}
+        self.kinds = self.value("ggml.token_type", [gguf.TokenType.NORMAL] * len(self.words))
+        self.adds_start = self.value("ggml.add_bos_token", model == "llama" or "llama" in splitter)
+        self.scores = self.value("ggml.scores")
+        self.merger = self.byte_level(splitter) if model == "gpt2" else None
+
+    def value(self, key: str, otherwise: Any = None) -> Any:
+        field = self.fields.get(f"tokenizer.{key}")
+        return field.contents() if field else otherwise
+
+    def byte_level(self, splitter: str) -> Any:
+        model = {"type": "BPE", "vocab": self.ids, "merges": self.value("ggml.merges", [])}
+        described = {
+            "version": "1.0",
+            "model": model | {"ignore_merges": SPLITTERS[splitter] is LLAMA_3},
+            "pre_tokenizer": {"type": "Sequence", "pretokenizers": SPLITTERS[splitter]},
+        }
+        made = tokenizers.Tokenizer.from_str(json.dumps(described))
+        # From 1.0 on, only a compiled tokeniser encodes.
+        return made.compile() if hasattr(made, "compile") else made
+
+    def by_scores(self, text: str) -> list[int]:
+        """SentencePiece joins the neighbours with the best score, and spells the rest in bytes."""
+        prefix = " " if self.value("ggml.add_space_prefix", True) else ""
+        tokens = []
+        for word in re.findall("▁*[^▁]+|▁+", (prefix + text).replace(" ", "▁")):
+            parts = list(word)
+            while joins := [
+                (-self.scores[self.ids[joined]], at)
+                for at in range(len(parts) - 1)
+                if (joined := parts[at] + parts[at + 1]) in self.ids
+            ]:
+                at = min(joins)[1]
+                parts[at : at + 2] = [parts[at] + parts[at + 1]]
+            for part in parts:
+                spelled = [part] if part in self.ids else [f"<0x{b:02X}>" for b in part.encode()]
+                tokens += [self.ids[each] for each in spelled]
+        return tokens
+
+    def is_special(self, token: int) -> bool:
+        return self.kinds[token] in (gguf.TokenType.CONTROL, gguf.TokenType.USER_DEFINED)
+
+    def plain(self, text: str) -> list[int]:
+        if not text:
+            return []
+        return list(self.merger.encode(text).ids) if self.merger else self.by_scores(text)
+
+    def chat(self, template: str, prompt: str) -> list[int]:
+        """The template's special tokens count as such. In the prompt they stay text."""
+        names = {
+            f"{end}_token": self.words[self.value(f"ggml.{end}_token_id", 0)]
+            for end in ("bos", "eos")
+        }
+        sandbox = jinja2.sandbox.ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+        try:
+            text = sandbox.from_string(template).render(
+                messages=[{"role": "user", "content": "\0"}],
+                add_generation_prompt=True,
+                strftime_now=datetime.datetime.now(datetime.UTC).strftime,
+                **names,
+            )
+        except jinja2.TemplateError as error:
+            raise ValueError(f"its chat template fails, so pass --raw: {error}") from error
+        specials = [word for word, token in self.ids.items() if word and self.is_special(token)]
+        pattern = "|".join(map(re.escape, sorted(specials, key=len, reverse=True))) or "(?!)"
+        tokens = []
+        for place, part in enumerate(re.split(f"({pattern})", text)):
+            tokens += [self.ids[part]] if place % 2 else self.plain(part.replace("\0", prompt))
+        return tokens
+
+    def encode(self, prompt: str, raw: bool) -> list[int]:
+        template = None if raw else self.value("chat_template")
+        tokens = self.chat(template, prompt) if template else self.plain(prompt)
+        start = self.value("ggml.bos_token_id")
+        return (
+            [start, *tokens]
+            if self.adds_start and start is not None and tokens[:1] != [start]
+            else tokens
+        )
+
+    def spelling(self, token: int) -> bytes:
+        word: str = self.words[token] if token < len(self.words) else ""
+        if not word or self.kinds[token] == gguf.TokenType.CONTROL:
+            return b""
+        if self.kinds[token] == gguf.TokenType.BYTE:
+            return bytes([int(word[3:5], 16)])
+        if self.merger and not self.is_special(token):
+            return b"".join(bytes([BYTE_OF[c]]) if c in BYTE_OF else c.encode() for c in word)
+        return word.replace("▁", " ").encode()

@@ -1,0 +1,63 @@
+/* Rows of a times quantised columns of b, which are read once. A plane of a GPU shares the pieces
+ * of its columns, and on a CPU one unit takes them all. a: [z, y, m, words], the bits of f32, or
+ * from round_to_bytes.cu.  b: [z, y, n, blocks]. */
+#define CUBE_UNROLL_ON_CPU
+#include "quantised.h"
+
+#define CUBE_TYPES CUBE_STRUCTS
+#define CUBE_CONFIGS \
+    (0, 0, 1), (0, 0, BLOCK_ROWS), (0, 1, 1), (0, 1, BLOCK_ROWS), (1, 0, 1), (1, 0, BLOCK_ROWS), \
+        (1, 1, 1), (1, 1, BLOCK_ROWS)
+#define CUBE_CONFIG_NAMES ON_GPU, ROUNDED, ROWS
+#include CUBE_GENERIC_BEGIN
+
+#include "quantised_steps.h"
+
+cube_kernel(cube_library_matmul_blocks, cube_out(f32, out, 4), cube_in(u32, a, 4), cube_in(T, b, 4),
+            cube_scalar(u32, bands), cube_scalar(bool, accumulate), cube_units(BLOCK_UNITS),
+            cube_dependent, cube_needs(cube_const(ON_GPU) ? CUBE_FEATURE_GPU : CUBE_FEATURE_CPU),
+            cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
+    enum { ROWS = cube_const(ROWS), COLUMNS = BLOCK_COLUMNS(ROWS) };
+    enum { SHARERS = cube_const(ON_GPU) ? 32 : 1, RUN = cube_const(ON_GPU) ? 1 : PIECES_IN(T) };
+    const usize m = cube_extent(a, 2), n = cube_extent(b, 2);
+    const usize top = (usize)((u32)CUBE_POS_X % bands) * ROWS;
+    const usize left =
+        ((usize)((u32)CUBE_POS_X / bands) * BLOCK_UNITS + UNIT_POS) / SHARERS * COLUMNS;
+    cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
+    cube_wait_for_earlier();
+    cube_let_next_start();
+    if (left >= n)
+        return;
+
+    /* Past the last row or column, that one repeats. */
+    cube_local(Sum) sums[COLUMNS][ROWS];
+    cube_unroll
+    for (u32 i = 0; i < COLUMNS * ROWS; i++)
+        sums[i / ROWS][i % ROWS] = cube_local(no_sum)();
+    const u32 pieces = (u32)cube_extent(b, 3) * PIECES_IN(T);
+    for (u32 first = UNIT_POS % SHARERS; first < pieces; first += SHARERS * RUN) {
+        cube_unroll
+        for (u32 step = 0; step < RUN; step++) {
+            cube_unroll
+            for (u32 column = 0; column < COLUMNS; column++) {
+                const piece weights = cube_typed(piece_of, T)(
+                    ROW_OF(b, cube_min(left + column, n - 1)), first / PIECES_IN(T),
+                    RUN > 1 ? step : first % PIECES_IN(T));
+                EACH_ROW(row) {
+                    cube_local(add_piece)(&sums[column][row], weights,
+                                          ROW_OF(a, cube_min(top + row, m - 1)), first + step);
+                }
+            }
+        }
+    }
+    cube_unroll
+    for (u32 i = 0; i < COLUMNS * ROWS; i++) {
+        const usize row = top + i % ROWS, column = left + i / ROWS;
+        const f32 sum = cube_local(total_of)(sums[i / ROWS][i % ROWS]);
+        if (UNIT_POS % SHARERS == i % SHARERS && row < m && column < n)
+            cube_store(ROW_OF(out, row), column,
+                       accumulate ? sum + cube_load(ROW_OF(out, row), column) : sum);
+    }
+}
+
+#include CUBE_GENERIC_END
