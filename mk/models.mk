@@ -53,3 +53,17 @@ run-llama: $(LLAMA)
 
 compare-llama: $(LLAMA) $(KERNELS:.a=.so)
 	@PYTHONPATH=bench/peers $(PYTHON) -B examples/llama/beside_llama_cpp.py $< $(WITH_MODEL)
+
+# The GGUF reader under the sanitizers, with seeded changes to a file, and under libFuzzer.
+GGUF_FUZZ := tests/programs/gguf_fuzz.c examples/llama/gguf.c examples/llama/weights.c
+$(BUILD)/tests/gguf-changes: $(GGUF_FUZZ) $(wildcard examples/llama/*.h) $(BUILD)/tests/sanitized/libcube.a
+	$(STEP) $(CC) $(SANITIZE) $(AS_C) $(GGUF_FUZZ) -x none $(SANITIZED) $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/fuzz/gguf: $(GGUF_FUZZ) $(wildcard examples/llama/*.h) $(BUILD)/fuzz/libcube.a
+	$(STEP) $(CLANG) $(SANITIZE) -fsanitize=fuzzer -DWITH_LIBFUZZER $(AS_C) $(GGUF_FUZZ) -x none $(FUZZ)/libcube.a \
+	    $(SYSTEM_LIBS) -o $@
+
+.PHONY: fuzz-gguf
+fuzz-gguf: $(BUILD)/fuzz/gguf
+	@install -D -m 644 -t $<-corpus tests/data/llama-q4_k_m.gguf
+	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix=$<- $<-corpus

@@ -90,6 +90,6 @@ $(foreach each,$(OTHER_ARCHITECTURES),$(eval $(call architecture,$(each))))
 test-architectures: $(if $(NVCC),$(CUBINS))
 	$(call run_step,echo '$(words $^) passed$(COMMA) 0 failed$(COMMA) $(words $(filter-out $^,$(CUBINS))) skipped')
 
-test-programs: all examples
+test-programs: all examples $(BUILD)/tests/gguf-changes
 	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(SUBMAKE)' PYTHON='$(PYTHON)' SLOW='$(SLOW)' \
 	    tests/programs/run.sh)

@@ -38,8 +38,7 @@ static cube_status launch_side(cube_client *client, const gradients *work, bool 
     return cube_launch(client, cube_library_attention_backward,
                        cube_blocks(shape[0] * shape[1] * plan.blocks * plan.slabs),
                        by_keys ? work->dk : work->dq, by_keys ? work->dv : none, own[0], own[1],
-                       passing[0], passing[1], is_general ? cube_transpose(passing[0], 2, 3) : none,
-                       is_general ? cube_transpose(passing[1], 2, 3) : none,
+                       passing[0], passing[1],
                        turns_mask ? cube_transpose(call->mask, 2, 3) : call->mask,
                        by_keys ? work->summaries : cube_transpose(work->summaries, 2, 3),
                        cube_by_value(plan), cube_config(by_keys, width, is_general));

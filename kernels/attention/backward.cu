@@ -23,8 +23,7 @@
 #if cube_const(2) || !cube_type_is(T, f32)
 cube_tile_kernel(cube_library_attention_backward, cube_out(T, first_gradient, 4),
                  cube_out(T, second_gradient, 4), INPUT(T, own_first, 4), INPUT(T, own_second, 4),
-                 INPUT(T, passing_first, 4), INPUT(T, passing_second, 4),
-                 cube_in(T, first_turned, 4), cube_in(T, second_turned, 4), cube_in(T, mask, 4),
+                 INPUT(T, passing_first, 4), INPUT(T, passing_second, 4), cube_in(T, mask, 4),
                  cube_in(f32, summaries, 4), cube_value(backward_plan, plan), cube_resident(2),
                  cube_cpu_simd(CUBE_SIMD_AVX2),
                  cube_needs(cube_const(IS_GENERAL) ? 0 : CUBE_FEATURE_GPU)) {

@@ -46,16 +46,20 @@
 #define INPUT cube_in
 #define AND_STAGES , cube_stages(1)
 
+#define MULTIPLY_HEADS(sums, own, passing) \
+    cube_tile_stream( \
+        slab, plan.slabs, cube_fetch(left, own, AT_OWN(WIDTH *slab), BLOCK, WIDTH), \
+        cube_fetch(right, passing, cube_at(batch, other, at, WIDTH *slab), BLOCK, WIDTH), \
+        cube_stages(1)) cube_tile_mma(sums, left, cube_transposed(right))
+
 #define BEGIN_CUBE() \
     LOAD_SUMMARIES(); \
     cube_tile_accumulator(f32, first_totals, BLOCK, WIDTH); \
     cube_tile_accumulator(f32, second_totals, BLOCK, WIDTH)
 
 #define FIND_WEIGHTS_AND_SLOPES() \
-    cube_tile_mma_load(weights, own_first, AT_OWN(0), first_turned, cube_at(batch, other, 0, at), \
-                       cube_extent(own_first, 3)); \
-    cube_tile_mma_load(slopes, own_second, AT_OWN(0), second_turned, cube_at(batch, other, 0, at), \
-                       cube_extent(own_first, 3)); \
+    MULTIPLY_HEADS(weights, own_first, passing_first); \
+    MULTIPLY_HEADS(slopes, own_second, passing_second); \
     cube_tile_zip(slopes, slope, pulls, pull, slope - pull); \
     cube_tile_map(weights, s, s *plan.scale); \
     if (plan.cap != 0) { \

@@ -30,7 +30,8 @@ static cube_status launch_sums(const device *on, const product *work, cube_tenso
                                bool rounded) {
     const size_t *shape = work->out.shape;
     const size_t rows = shape[2] == 1 ? 1 : BLOCK_ROWS, bands = cube_div_ceil(shape[2], rows);
-    const size_t columns = BLOCK_COLUMNS(rows) * BLOCK_UNITS / (on->is_gpu ? PLANE_DIM : 1);
+    const size_t columns =
+        BLOCK_COLUMNS(rows) * BLOCK_UNITS(on->is_gpu) / (on->is_gpu ? PLANE_DIM : 1);
     return cube_launch(on->client, cube_library_matmul_blocks,
                        batch_grid(work->out, bands * cube_div_ceil(shape[3], columns)), work->out,
                        words, as_structs(cube_transpose(work->b, 2, 3)), bands, work->accumulate,
@@ -55,9 +56,10 @@ static cube_status multiply_words(const device *on, const product *work, cube_te
 }
 
 static bool supports_rounded(const device *on, const void *call) {
+    (void)on;
     const quantised_product *given = call;
     return given->allow_i8 && runs_along_depth(&given->work) &&
-           (!on->is_gpu || given->work.a.shape[2] <= MOST_ROUNDED_ROWS);
+           given->work.a.shape[2] <= MOST_ROUNDED_ROWS;
 }
 
 static cube_status launch_rounded(const device *on, const void *call) {
@@ -68,7 +70,7 @@ static cube_status launch_rounded(const device *on, const void *call) {
                    cube_shape(shape[0], shape[1], shape[2], pieces * ROUNDED_WORDS)));
     cube_status status = cube_launch(
         on->client, cube_library_round_to_bytes,
-        batch_grid(words, cube_div_ceil(shape[2] * pieces, BLOCK_UNITS)), words, work->a);
+        batch_grid(words, cube_div_ceil(shape[2] * pieces, ROUNDING_UNITS)), words, work->a);
     if (status == CUBE_OK)
         status = multiply_words(on, work, words, true);
     return after_freeing(on->client, words, status);

@@ -14,19 +14,21 @@
 #include "quantised_steps.h"
 
 cube_kernel(cube_library_matmul_blocks, cube_out(f32, out, 4), cube_in(u32, a, 4), cube_in(T, b, 4),
-            cube_scalar(u32, bands), cube_scalar(bool, accumulate), cube_units(BLOCK_UNITS),
-            cube_dependent, cube_needs(cube_const(ON_GPU) ? CUBE_FEATURE_GPU : CUBE_FEATURE_CPU),
+            cube_scalar(u32, bands), cube_scalar(bool, accumulate),
+            cube_units(BLOCK_UNITS(cube_const(ON_GPU))), cube_dependent,
+            cube_needs(cube_const(ON_GPU) ? CUBE_FEATURE_GPU : CUBE_FEATURE_CPU),
             cube_cpu_simd(CUBE_SIMD_AVX2), cube_unchecked) {
     enum { ROWS = cube_const(ROWS), COLUMNS = BLOCK_COLUMNS(ROWS) };
-    enum { SHARERS = cube_const(ON_GPU) ? 32 : 1, RUN = cube_const(ON_GPU) ? 1 : PIECES_IN(T) };
+    enum { SHARERS = cube_const(ON_GPU) ? 32 : 1 };
+    enum { RUN = SHARERS == 1 && cube_const(ROUNDED) && ROWS == 1 ? PIECES_IN(T) : 1 };
     const usize m = cube_extent(a, 2), n = cube_extent(b, 2);
     const usize top = (usize)((u32)CUBE_POS_X % bands) * ROWS;
-    const usize left =
-        ((usize)((u32)CUBE_POS_X / bands) * BLOCK_UNITS + UNIT_POS) / SHARERS * COLUMNS;
+    const usize left = ((usize)((u32)CUBE_POS_X / bands) * CUBE_DIM + UNIT_POS) / SHARERS;
+    const usize apart = cube_div_ceil(n, (usize)COLUMNS); /* so that a CPU reads long streams */
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
     cube_wait_for_earlier();
     cube_let_next_start();
-    if (left >= n)
+    if (left >= apart)
         return;
 
     /* Past the last row or column, that one repeats. */
@@ -41,7 +43,7 @@ cube_kernel(cube_library_matmul_blocks, cube_out(f32, out, 4), cube_in(u32, a, 4
             cube_unroll
             for (u32 column = 0; column < COLUMNS; column++) {
                 const piece weights = cube_typed(piece_of, T)(
-                    ROW_OF(b, cube_min(left + column, n - 1)), first / PIECES_IN(T),
+                    ROW_OF(b, cube_min(left + column * apart, n - 1)), first / PIECES_IN(T),
                     RUN > 1 ? step : first % PIECES_IN(T));
                 EACH_ROW(row) {
                     cube_local(add_piece)(&sums[column][row], weights,
@@ -52,7 +54,7 @@ cube_kernel(cube_library_matmul_blocks, cube_out(f32, out, 4), cube_in(u32, a, 4
     }
     cube_unroll
     for (u32 i = 0; i < COLUMNS * ROWS; i++) {
-        const usize row = top + i % ROWS, column = left + i / ROWS;
+        const usize row = top + i % ROWS, column = left + i / ROWS * apart;
         const f32 sum = cube_local(total_of)(sums[i / ROWS][i % ROWS]);
         if (UNIT_POS % SHARERS == i % SHARERS && row < m && column < n)
             cube_store(ROW_OF(out, row), column,

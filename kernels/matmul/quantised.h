@@ -14,12 +14,30 @@ typedef struct quantised_product {
 /* A launcher, whose context is one of those. */
 launcher cube_library_multiply_quantised;
 
-/* A piece of a that is rounded to bytes has these words: the bytes, their scale, and the sums of
- * each half's values and of both. */
-enum { ROUNDED_SCALE = 8, ROUNDED_SUMS = 9, ROUNDED_WORDS = 12 };
+/* A piece of a that is rounded to bytes has these words: the bytes, their scale, and the sum of the
+ * values that they stand for. */
+enum { ROUNDED_SCALE = 8, ROUNDED_SUM = 9, ROUNDED_WORDS = 12 };
+
+/* A sum, or a maximum of values that are no NaN, by halves. */
+cube_fn Values fold_step(cube_op op, Values a, Values b) {
+    return op == CUBE_SUM ? a + b : cube_vec_select(a > b, a, b);
+}
+
+cube_fn f32 fold_values(cube_op op, Values v) {
+    v = fold_step(op, v, cube_vec_shuffle(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
+    v = fold_step(op, v, cube_vec_shuffle(v, v, 2, 3, 0, 1, 6, 7, 4, 5));
+    return fold_step(op, v, cube_vec_shuffle(v, v, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+}
+
+/* Each two neighbouring lanes of so many bits become one. */
+cube_fn Words join_neighbours(Words a, Words b, u32 bits) {
+    return cube_vec_shuffle(a, b, 0, 2, 4, 6, 8, 10, 12, 14) |
+           cube_vec_shuffle(a, b, 1, 3, 5, 7, 9, 11, 13, 15) << bits;
+}
 
 /* A unit of a CPU, or a plane of a GPU, sums one row or this many by a few columns. */
-enum { BLOCK_ROWS = 4, BLOCK_UNITS = 64 };
+enum { BLOCK_ROWS = 4, ROUNDING_UNITS = 64 };
+#define BLOCK_UNITS(on_gpu) ((on_gpu) ? 64U : 8U)
 #define BLOCK_COLUMNS(rows) ((rows) == 1 ? 4U : 2U)
 
 #endif

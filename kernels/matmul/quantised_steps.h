@@ -1,7 +1,6 @@
 /* One sum of quantised.cu, which includes this once for each instance, so it has no guard. */
 
-/* A CPU keeps the lanes of a register apart. `excess` is what the weights' zero and minimum take
- * off a sum of bytes. */
+/* A CPU keeps the lanes of a register apart. `excess` is what the weights' minimum takes off. */
 typedef struct cube_local(Sum) {
     cube_vec(f32, cube_const(ON_GPU) ? 1 : 8) lanes;
     f32 excess;
@@ -14,8 +13,11 @@ cube_fn cube_local(Sum) cube_local(no_sum)(void) {
 }
 
 cube_fn f32 cube_local(total_of)(cube_local(Sum) sum) {
-    const f32 own = cube_vec_sum(sum.lanes) - sum.excess;
-    return cube_const(ON_GPU) ? cube_plane_sum(own) : own;
+#if cube_const(0) /* ON_GPU */
+    return cube_plane_sum(sum.lanes[0] - sum.excess);
+#else
+    return fold_values(CUBE_SUM, sum.lanes) - sum.excess;
+#endif
 }
 
 #if cube_const(1) /* ROUNDED */
@@ -23,12 +25,11 @@ cube_fn void cube_local(add_piece)(cube_local(Sum) * sum, piece weights, cube_vi
                                    usize index) {
     const usize at = index * ROUNDED_WORDS;
     const Words bytes = cube_load_vec(row, at, 8);
-    const cube_vec(i32, 8) dots = weights.is_signed ? cube_dot4_i8(weights.bytes, bytes, 0)
-                                                    : cube_dot4_u8_i8(weights.bytes, bytes, 0);
+    cube_vec(i32, 8) dots = weights.is_signed ? cube_dot4_i8(weights.bytes, bytes, 0)
+                                              : cube_dot4_u8_i8(weights.bytes, bytes, 0);
+    if (weights.zero) /* The columns share this. */
+        dots -= cube_dot4_u8_i8(cube_vec_splat(u32, 8, 0x01010101U * (u32)weights.zero), bytes, 0);
     const f32 scale = cube_bitcast(f32, cube_load(row, at + ROUNDED_SCALE));
-    const f32 early = cube_bitcast(f32, cube_load(row, at + ROUNDED_SUMS));
-    const f32 late = cube_bitcast(f32, cube_load(row, at + ROUNDED_SUMS + 1));
-    const f32 both = cube_bitcast(f32, cube_load(row, at + ROUNDED_SUMS + 2));
     const f32 first = weights.scales[0], second = weights.scales[1];
     const bool halved = cube_type_is(T, q6_k_block);
 #if cube_const(0) /* ON_GPU */
@@ -37,13 +38,13 @@ cube_fn void cube_local(add_piece)(cube_local(Sum) * sum, piece weights, cube_vi
     sum->lanes +=
         scale * (halved ? first * (f32)low + second * (f32)high : first * (f32)(low + high));
 #else
-    const Values scales = {first, first, first, first, second, second, second, second};
-    sum->lanes += cube_vec_cast(f32, dots) * (scales * scale);
+    const Values scales = cube_vec_shuffle(
+        cube_vec_splat(f32, 8, first), cube_vec_splat(f32, 8, second), 0, 1, 2, 3, 12, 13, 14, 15);
+    sum->lanes += cube_vec_cast(f32, dots) *
+                  (halved ? scales * scale : cube_vec_splat(f32, 8, first * scale));
 #endif
-    if (halved)
-        sum->excess += (f32)weights.zero * (first * early + second * late);
-    else if (!weights.is_signed)
-        sum->excess += (weights.zero ? (f32)weights.zero * first : weights.minimum) * both;
+    if (cube_type_is(T, q4_k_block))
+        sum->excess += weights.minimum * cube_bitcast(f32, cube_load(row, at + ROUNDED_SUM));
 }
 #else
 cube_fn void cube_local(add_piece)(cube_local(Sum) * sum, piece weights, cube_view(u32) row,

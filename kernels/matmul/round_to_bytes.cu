@@ -8,7 +8,7 @@
 #include CUBE_GENERIC_BEGIN
 
 cube_kernel(cube_library_round_to_bytes, cube_out(u32, rounded, 4), cube_in(T, a, 4),
-            cube_units(BLOCK_UNITS), cube_dependent, cube_cpu_simd(CUBE_SIMD_AVX2)) {
+            cube_units(ROUNDING_UNITS), cube_dependent, cube_cpu_simd(CUBE_SIMD_AVX2)) {
     const usize pieces = cube_extent(a, 3) / PIECE;
     const usize row = ABSOLUTE_POS_X / pieces, at = ABSOLUTE_POS_X % pieces;
     cube_wait_for_earlier();
@@ -24,23 +24,22 @@ cube_kernel(cube_library_round_to_bytes, cube_out(u32, rounded, 4), cube_in(T, a
     }
 
     /* Adding SHIFT leaves the nearest integer in a float's low bits. */
-    const f32 SHIFT = 0x1.8p23F, scale = cube_max(cube_vec_max(tops) / 127, 0x1p-126F);
-    const cube_view_mut(u32) words = ROW_OF(rounded, row);
-    cube_vec(f32, 4) extras = {scale + cube_vec_sum(spoilt), 0, 0, 0};
+    const f32 SHIFT = 0x1.8p23F, top = fold_values(CUBE_MAX, tops);
+    const f32 scale = top > 0x1p-119F ? top / 127 : 0x1p-126F;
+    Words levels[4];
+    Values sums = cube_vec_splat(f32, 8, 0);
     cube_unroll
-    for (u32 half = 0; half < 2; half++) {
-        const Values early = values[2 * half] * (1 / scale) + SHIFT;
-        const Values late = values[2 * half + 1] * (1 / scale) + SHIFT;
-        const cube_vec(u32, 8) first = cube_vec_pack(f32, early), second = cube_vec_pack(f32, late);
-        const cube_vec(u32, 4) bytes = (cube_vec_shuffle(first, second, 0, 4, 8, 12) & 255U) |
-                                       (cube_vec_shuffle(first, second, 1, 5, 9, 13) & 255U) << 8 |
-                                       (cube_vec_shuffle(first, second, 2, 6, 10, 14) & 255U)
-                                           << 16 |
-                                       cube_vec_shuffle(first, second, 3, 7, 11, 15) << 24;
-        cube_store_vec(words, at * ROUNDED_WORDS + 4 * half, bytes);
-        extras[1 + half] = scale * cube_vec_sum((early - SHIFT) + (late - SHIFT));
+    for (u32 i = 0; i < 4; i++) {
+        const Values shifted = values[i] * (1 / scale) + SHIFT;
+        levels[i] = cube_vec_pack(f32, shifted) & 255U;
+        sums += shifted - SHIFT;
     }
-    extras[3] = extras[1] + extras[2];
+    const cube_view_mut(u32) words = ROW_OF(rounded, row);
+    const cube_vec(f32, 4) extras = {scale + fold_values(CUBE_SUM, spoilt),
+                                     scale * fold_values(CUBE_SUM, sums), 0, 0};
+    cube_store_vec(words, at * ROUNDED_WORDS,
+                   join_neighbours(join_neighbours(levels[0], levels[1], 8),
+                                   join_neighbours(levels[2], levels[3], 8), 16));
     cube_store_vec(words, at * ROUNDED_WORDS + ROUNDED_SCALE, cube_vec_pack(f32, extras));
 }
 

@@ -57,6 +57,17 @@ refuses() {
     exits "$1" "${@:3}" && grep -qF -- "$2" "$scratch/err" && [[ ! -s $scratch/out ]]
 }
 
+# are_near TOLERANCE 'NUMBERS' 'NUMBERS'. NaN is near nothing.
+are_near() {
+    awk -v most="$1" -v a="$2" -v b="$3" 'BEGIN {
+        count = split(a, x)
+        for (i = split(b, y); i > 0; i--)
+            near += x[i] y[i] !~ /[an]/ && x[i] - y[i] <= most && y[i] - x[i] <= most
+        print a "\n" b
+        exit !(count > 0 && near == count && near == length(y))
+    }'
+}
+
 # builds DEVICE COMMAND... makes a.out with no warning, and a.out must choose that device. Where
 # there is no GPU, nvcc warns about -arch=native.
 builds() {
@@ -153,6 +164,10 @@ source "$checkout/tests/programs/diagnostics.sh"
 source "$checkout/tests/programs/packaging.sh"
 # shellcheck source=tests/programs/gpt2.sh
 source "$checkout/tests/programs/gpt2.sh"
+# shellcheck source=tests/programs/train.sh
+source "$checkout/tests/programs/train.sh"
+# shellcheck source=tests/programs/llama.sh
+source "$checkout/tests/programs/llama.sh"
 # shellcheck source=tests/programs/report.sh
 source "$checkout/tests/programs/report.sh"
 

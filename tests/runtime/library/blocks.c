@@ -132,10 +132,9 @@ TEST(each_quantised_dtype_is_a_matmuls_b_on_each_path) {
                 aligned_product(F32_PAIR, rows[round / 2], round < 4 ? 1280 : 256, 11, 0);
             p.options.allow_i8 = round % 2;
             check_quantised_product(p, dtype, false);
-            expect_path(HERE, round == 5   ? on_gpu_else("matmul/dequantised", "matmul/blocks_i8")
-                              : round == 4 ? "matmul/dequantised"
-                              : round % 2  ? "matmul/blocks_i8"
-                                           : "matmul/blocks");
+            expect_path(HERE, round >= 4  ? "matmul/dequantised"
+                              : round % 2 ? "matmul/blocks_i8"
+                                          : "matmul/blocks");
         }
 }
 

@@ -24,8 +24,13 @@ CUBE__INLINE uint64_t cube__get_lane(const void *from, size_t size, size_t lane)
 #define cube__read_lane(words, run, size, lanes, lane) \
     ((void)((words)[0] = 0), cube__get_lane(run, size, lane))
 
+/* The checks between loads leave room for few of them in flight, so each asks for a later line. */
+#define CUBE__PREFETCH_BYTES 1024
+
 #define cube__read_unaligned(words, run, bytes, alignment, offset) \
-    ((void)((words)[0] = 0), (const void *)(run))
+    ((void)((words)[0] = 0), \
+     (bytes) >= 16 ? __builtin_prefetch((const char *)(run) + CUBE__PREFETCH_BYTES) : (void)0, \
+     (const void *)(run))
 
 CUBE__INLINE void cube__set_lane(void *to, size_t size, size_t lane, uint64_t value) {
 #define CUBE__SET_AS(Bits) \
@@ -69,9 +74,6 @@ cube__move_lanes(int access, uint32_t *words, const cube__run *run, uint64_t pad
             cube__set_lane(element, run->size, 0, cube__get_lane(words, run->size, lane));
     }
 }
-
-/* The checks between loads leave room for few of them in flight, so each asks for a later line. */
-#define CUBE__PREFETCH_BYTES 1024
 
 CUBE__INLINE const void *cube__load_run(uint32_t *words, cube__run run, bool careful,
                                         uint64_t pad) {
