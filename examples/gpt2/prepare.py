@@ -2,7 +2,7 @@
 
 With --text, the prompt names a text file, and the second word printed is a file of its tokens.
 It needs `pip install huggingface_hub numpy safetensors tokenizers`.
-docs/interop.md has the file's layout.
+docs/models.md has the file's layout.
 """
 
 import argparse
