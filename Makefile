@@ -1,6 +1,7 @@
 # make           the libraries, static and shared, and the cube command
 # make core      libcube and the cube command alone; make install-core installs them
 # make comm      libcube-comm alone, which needs MPI
+# make python    the Python package, in build/package; `pip install .` installs it
 # make run       the quick start, on the best device
 # make examples  every example, in build/examples
 # make test      every test; see mk/test.mk for narrower targets
@@ -18,6 +19,7 @@
 include mk/toolchain.mk
 include mk/library.mk
 include mk/kernels.mk
+include mk/python.mk
 include mk/programs.mk
 include mk/models.mk
 include mk/interop.mk

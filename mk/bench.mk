@@ -32,14 +32,17 @@ $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)
 RUN_BENCH = BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench
 
 .PHONY: bench-build bench figures chart
-bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(GPT2)
+bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(PACKAGE_READY) $(GPT2)
 
 ifeq ($(ONLY),sweep)
-bench: $(LIBCUBE:.a=.so) $(KERNELS:.a=.so)
+bench: $(PACKAGE_READY) $(KERNELS:.a=.so)
 	@SEED='$(SEED)' $(PYTHON) -B bench/peers/run.py '$(BUILD)' gpu_sweep
 else ifeq ($(ONLY),cpu-sweep)
-bench: $(LIBCUBE:.a=.so) $(KERNELS:.a=.so) $(BUILD)/bench/libtile-examples.so
+bench: $(PACKAGE_READY) $(KERNELS:.a=.so) $(BUILD)/bench/libtile-examples.so
 	@SEED='$(SEED)' $(PYTHON) -B bench/peers/run.py '$(BUILD)' cpu_sweep
+else ifeq ($(ONLY),run-time)
+bench: $(PACKAGE_READY)
+	@$(PYTHON) -B bench/peers/run.py '$(BUILD)' compiling
 else ifeq ($(ONLY),operations)
 bench: $(OPERATION_TABLES)
 	@$(foreach table,$^,$(table) $(notdir $(table:/table=)) &&) true

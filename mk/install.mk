@@ -48,7 +48,7 @@ uninstall:
 
 DIST := $(BUILD)/cube-$(VERSION).tar.gz
 DIST_FILES := .ci .clang-format .clang-tidy .gitignore CMakeLists.txt Makefile README.md pyproject.toml \
-    bench cmake docs examples include kernels mk src tests
+    bench cmake docs examples include kernels mk python src tests
 dist:
 	@mkdir -p $(BUILD)
 	@tar --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \

@@ -15,9 +15,18 @@ MAJOR := $(firstword $(subst ., ,$(VERSION)))
 unmarked_by = -fno-lto -fcf-protection=none \
     $(if $(filter aarch64%,$(shell $(1) -dumpmachine)),-mbranch-protection=none)
 
+# libcube holds the headers, for cube_compile: see src/host/compile/headers.c.
+$(BUILD)/packed-headers: $(HEADERS)
+	$(STEP) { cat $(sort $^) | sha256sum | tr '\n' '\0'; \
+	    wc -c $(sort $^) | sed '$$d' | while read -r size name; do printf '%s %s\0' $$size $$name; cat $$name; done; } >$@
+
 # $(call library,directory,compiler and flags,sources) makes directory/libcube.a.
 define library
 $(1)/objects/host/backend/shared/fiber.o: LIBRARY_FLAGS += $$(call unmarked_by,$(2))
+
+$(1)/objects/host/compile/headers.o: $$(BUILD)/packed-headers
+$(1)/objects/host/compile/headers.o: LIBRARY_FLAGS += -fno-lto -Wa,-I$$(BUILD)
+$(1)/objects/host/compile/headers.o: CCACHE :=
 
 $(1)/objects/%.o: src/%.c $$(SETTINGS)
 	$$(STEP) $$(CCACHE) $(2) $$(LIBRARY_FLAGS) $$(DEPEND) -c $$< -o $$@

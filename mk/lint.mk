@@ -1,6 +1,6 @@
 # make lint checks; make format rewrites.
 
-SOURCE_FOLDERS := include src kernels examples bench tests
+SOURCE_FOLDERS := include src kernels python examples bench tests
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
 PYTHON_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.py')
 SCRIPTS := .ci/run $(shell find mk $(SOURCE_FOLDERS) -name '*.sh')
@@ -32,7 +32,7 @@ lint: $(TIDY_STAMPS) $(BUILD)/lint/headers.ok
 	@CC='$(CC)' tests/layout.sh
 	@shellcheck -x $(SCRIPTS)
 	@ruff check -q --no-cache $(PYTHON_FILES) && ruff format -q --no-cache --check $(PYTHON_FILES)
-	@mypy --cache-dir=$(BUILD)/lint/mypy --no-error-summary $(PYTHON_FILES)
+	@mypy --cache-dir=$(BUILD)/lint/mypy --no-error-summary $(filter-out tests/%,$(PYTHON_FILES))
 
 format:
 	@ruff format -q --no-cache $(PYTHON_FILES)

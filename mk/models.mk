@@ -51,8 +51,8 @@ run-llama: $(LLAMA)
 	@$(PYTHON) -B examples/llama/answer.py $(WITH_MODEL) $(DTYPE:%=--type %) $(TOKENS:%=--tokens %) \
 	    $(TEMPERATURE:%=--temperature %) $(SEED:%=--seed %) $(if $(RAW),--raw) -- $< "$$GIVEN_PROMPT"
 
-compare-llama: $(LLAMA) $(KERNELS:.a=.so)
-	@PYTHONPATH=bench/peers $(PYTHON) -B examples/llama/beside_llama_cpp.py $< $(WITH_MODEL)
+compare-llama: $(LLAMA) $(PACKAGE_READY) $(KERNELS:.a=.so)
+	@$(WITH_PACKAGE) $(PYTHON) -B examples/llama/beside_llama_cpp.py $< $(WITH_MODEL)
 
 # The GGUF reader under the sanitizers, with seeded changes to a file, and under libFuzzer.
 GGUF_FUZZ := tests/programs/gguf_fuzz.c examples/llama/gguf.c examples/llama/weights.c

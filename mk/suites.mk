@@ -3,7 +3,7 @@
 HARNESS := $(wildcard tests/runtime/harness/*.c)
 NUMBER_TESTS := $(wildcard tests/runtime/numbers/*.cu)
 SIM_TESTS := $(wildcard tests/runtime/sim/*.cu tests/runtime/hopper/*.cu)
-HOST_TESTS := $(wildcard $(foreach folder,host tune robust,tests/runtime/$(folder)/*.c tests/runtime/$(folder)/*.cu))
+HOST_TESTS := $(wildcard $(foreach folder,host tune compile robust,tests/runtime/$(folder)/*.c tests/runtime/$(folder)/*.cu))
 ROBUST_TESTS := $(wildcard tests/runtime/robust/*.c tests/runtime/robust/*.cu)
 LIBRARY_TESTS := $(wildcard tests/runtime/library/*.c)
 RUNTIME_TESTS := $(wildcard tests/runtime/*.cu tests/runtime/language/*.cu tests/runtime/tile/*.cu) $(NUMBER_TESTS)

@@ -12,6 +12,7 @@
 # make test-compile    the mistakes in tests/compile_fail
 # make test-architectures  that the kernel library compiles for sm_75, sm_80 and sm_120
 # make test-programs   installing, the examples and the cube command
+# make test-python     the Python package, as pip installs it
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
 # make test-stand-in   the CUDA backend against a stand-in; see mk/stand_in.mk
@@ -21,7 +22,7 @@ NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 
 # The longest come first, so that no core is idle at the end.
 TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
-TEST_STEPS += test-fused test-generated test-emulated
+TEST_STEPS += test-python test-fused test-generated test-emulated
 TEST_STEPS += test-signature test-comm test-stand-in test-threads test-fast-math test-architectures test-comm-example
 
 # $(call run_step,command) is a step's recipe. Under `make test` it keeps a log, and never fails.
@@ -93,3 +94,6 @@ test-architectures: $(if $(NVCC),$(CUBINS))
 test-programs: all examples $(BUILD)/tests/gguf-changes
 	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(SUBMAKE)' PYTHON='$(PYTHON)' SLOW='$(SLOW)' \
 	    tests/programs/run.sh)
+
+test-python: $(KERNELS:.a=.so)
+	$(call run_step,BUILD='$(BUILD)' PYTHON='$(PYTHON)' tests/python/run.sh)

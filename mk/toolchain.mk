@@ -26,7 +26,7 @@ export CCACHE_DEPEND := 1
 
 HEADERS := $(shell find include -name '*.h')
 WARNINGS := -Wall -Wextra -Wshadow -Wno-psabi $(WERROR)
-SYSTEM_LIBS := -lm -lpthread
+SYSTEM_LIBS := -lm -lpthread -ldl
 
 # A kernel file is C to the C compiler.
 AS_C = -std=gnu11 $(WARNINGS) -Iinclude -x c

@@ -8,6 +8,7 @@ from typing import Any
 import rows
 import torch
 from binding import Client, Run
+from cube import library
 from timing import Row, compare
 
 SIDE = 8192
@@ -51,7 +52,7 @@ def compare_transpose(client: Client, x: Any) -> None:
 
 def compare_matmul(client: Client, side: int) -> None:
     a, b, out = torch.randn(3, side, side)
-    ours = client.bind("cube_matmul", out, a, b, None)
+    ours = client.bind(library.matmul, out, a, b)
     expected = (a.double() @ b.double()).float()
     row = Row(f"matmul f32 {side}x{side}x{side}", ours, out, expected, 2 * side**3, "GFLOP/s")
     compare(client, row, "PyTorch", {"mm": partial(torch.mm, a, b, out=out)})
@@ -60,7 +61,7 @@ def compare_matmul(client: Client, side: int) -> None:
 def run(build: Path) -> None:
     keep_freed_memory()
     client = Client(build, "cpu")
-    torch.set_num_threads(client.processors())
+    torch.set_num_threads(client.processors)
     compare_matmul(client, 1024)
     compare_matmul(client, 2048)
     compare_rows(client)

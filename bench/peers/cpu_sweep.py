@@ -1,6 +1,5 @@
 """The families of the CPU's sweep, beside PyTorch and ggml on as many threads: see sweep.py."""
 
-import ctypes
 import time
 from functools import partial
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any
 import ggml
 import rows
 import torch
-from binding import AttentionOptions, Client, Run
+from binding import Client, Run
 from cpu_pytorch import keep_freed_memory
+from cube import library
 from library_cases import RESULTS, TYPES, normal
 from q4_blocks import random_q4
 from sweep import Case, Family, spread, sweep
@@ -42,7 +42,7 @@ def any_matmul(kinds: tuple[str, ...], client: Client, random: Random) -> Case:
             break
     a, b = normal(kind, m, k), normal(kind, k, n) if layout == "NN" else normal(kind, n, k).T
     out = torch.empty((m, n), dtype=RESULTS.get(kind, TYPES[kind]))
-    ours = client.bind("cube_matmul", out, a, b, None)
+    ours = client.bind(library.matmul, out, a, b)
     ours()
     variants: dict[str, Run] = {
         f"mm in {kind}": partial(torch._int_mm if kind == "i8" else torch.mm, a, b)
@@ -51,7 +51,7 @@ def any_matmul(kinds: tuple[str, ...], client: Client, random: Random) -> Case:
         variants["mm in f32"] = lambda: (a.float() @ b.float()).to(out.dtype)
     name = f"matmul {kind} {m}x{n}x{k} {layout}"
     row = Row(name, ours, out, a.float() @ b.float(), 2 * m * n * k, tolerance=2e-3)
-    return Case(row, "PyTorch", contenders(variants), client.last_path(), (a, b))
+    return Case(row, "PyTorch", contenders(variants), library.last_path(), (a, b))
 
 
 def any_rows(client: Client, random: Random) -> Case:
@@ -60,15 +60,15 @@ def any_rows(client: Client, random: Random) -> Case:
     x = normal(kind, max(spread(random, 1 << 18, 1 << 23) // columns, 16), columns)
     out, weight, bias = torch.empty_like(x), normal(kind, columns), normal(kind, columns)
     if operation == "softmax":
-        ours = client.bind("cube_softmax", out, x)
+        ours = client.bind(library.softmax, out, x)
     else:
-        ours = client.bind("cube_layer_norm", out, x, weight, bias, None)
+        ours = client.bind(library.layer_norm, out, x, weight, bias)
     ours()
     eager: Any = rows.EAGER[operation]
     expected = eager(x.float(), weight.float(), bias.float())
     row = Row(f"{operation} {kind} {len(x)}x{columns}", ours, out, expected, 2 * x.nbytes)
     variants: dict[str, Run] = {operation: partial(eager, x, weight, bias, out)}
-    return Case(row, "PyTorch", variants, client.last_path(), (x, weight, bias))
+    return Case(row, "PyTorch", variants, library.last_path(), (x, weight, bias))
 
 
 def any_attention(client: Client, random: Random) -> Case:
@@ -80,7 +80,7 @@ def any_attention(client: Client, random: Random) -> Case:
     heads = shared * random.choice((1, 2, 3, 4, 7, 8))
     q, out = normal(kind, batch, heads, 1, dim), normal(kind, batch, heads, 1, dim)
     k, v = normal(kind, batch, shared, keys, dim), normal(kind, batch, shared, keys, dim)
-    ours = client.bind("cube_attention", out, q, k, v, ctypes.pointer(AttentionOptions()))
+    ours = client.bind(library.attention, out, q, k, v)
     ours()
     attend = functional.scaled_dot_product_attention
     variants: dict[str, Run] = {
@@ -90,17 +90,17 @@ def any_attention(client: Client, random: Random) -> Case:
     expected = attend(q.float(), k.float(), v.float(), enable_gqa=True)
     name = f"attention {kind} {batch}x{heads}x1x{dim}, {keys} keys, {shared} KV heads"
     row = Row(name, ours, out, expected, 4 * q.numel() * keys, tolerance=2e-3)
-    return Case(row, "PyTorch", contenders(variants), client.last_path(), (q, k, v))
+    return Case(row, "PyTorch", contenders(variants), library.last_path(), (q, k, v))
 
 
 def any_q4_matvec(client: Client, random: Random) -> Case:
     height, blocks = spread(random, 1024, 16384, 32), spread(random, 24, 256)
     weights, values = random_q4(height, blocks)
     x, y = torch.randn(32 * blocks), torch.empty(height)
-    ours = client.bind("launch_example_q4_matvec", y, weights, x)
+    ours = client.bind(client.example("launch_example_q4_matvec"), y, weights, x)
     name = f"Q4_0 {height}x{32 * blocks}"
     row = Row(name, ours, y, values @ x, weights.nbytes, tolerance=1e-2)
-    return Case(row, "ggml", ggml.matvecs(weights, x, client.processors()), "example", (weights, x))
+    return Case(row, "ggml", ggml.matvecs(weights, x, client.processors), "example", (weights, x))
 
 
 def run(build: Path) -> None:
@@ -113,8 +113,8 @@ def run(build: Path) -> None:
     }
     keep_freed_memory()
     client = Client(build, "cpu")
-    torch.set_num_threads(client.processors())
-    print(f"  threads = {client.processors()}")
+    torch.set_num_threads(client.processors)
+    print(f"  threads = {client.processors}")
     print(f"  PyTorch's kernels = {torch.backends.cpu.get_cpu_capability()}")
     client.close()
     if ggml.is_installed():

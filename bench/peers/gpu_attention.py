@@ -3,13 +3,13 @@
 Shapes are batch x heads x length x head size. Each row's tensors are over twice L2.
 """
 
-import ctypes
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from binding import AttentionOptions, Client, Run
+from binding import Client, Run
+from cube import library
 from timing import Row, compare, in_torch_graph
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -31,8 +31,7 @@ def compare_attention(
 ) -> None:
     q, k, v = (torch.randn(s, dtype=torch.bfloat16, device="cuda") for s in (shape, cache, cache))
     out = torch.empty_like(q)
-    options = ctypes.pointer(AttentionOptions(causal=causal))
-    ours = client.in_graph([client.bind("cube_attention", out, q, k, v, options)] * CALLS)
+    ours = client.graph([client.bind(library.attention, out, q, k, v, causal=causal)] * CALLS)
 
     # With one query, the heads that share keys can be the rows of one head, which reads them once.
     folded = q.view(shape[0], cache[1], -1, shape[3])

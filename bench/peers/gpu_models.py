@@ -1,6 +1,5 @@
 """The kernel library on the shapes of real models, which lie beside the round ones."""
 
-import ctypes
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from binding import AttentionOptions, Client
+from binding import Client
+from cube import library
 from library_cases import FEWEST_CALLS, Case, attention, matmul, normal, repeated, sets_for
 from q4_blocks import random_q4
 from timing import Row, compare, compare_unlike, in_torch_graph
@@ -40,10 +40,10 @@ def compare_option(client: Client, name: str, tensors: list[Any], seen: Any, **g
         scores = cap * torch.tanh(scores / cap)
     expected = scores.masked_fill(~seen, -torch.inf).softmax(3) @ v[:, :1].float()
     ours, plain = (
-        client.in_graph(
-            [client.bind("cube_attention", *tensors, ctypes.pointer(options))] * FEWEST_CALLS
+        client.graph(
+            [client.bind(library.attention, *tensors, causal=True, **options)] * FEWEST_CALLS
         )
-        for options in (AttentionOptions(causal=True, **given), AttentionOptions(causal=True))
+        for options in (given, {})
     )
     all_pairs = LENGTH * (LENGTH + 1) // 2
     pairs = int(seen.sum()) if "window" in given else all_pairs
@@ -59,7 +59,9 @@ def compare_q4_matvec(client: Client, rows: int, columns: int) -> None:
     weights, values = random_q4(rows, columns // 32)
     x, y = torch.randn(columns), torch.empty(rows)
     sets = repeated([weights.clone() for _ in range(sets_for(weights.nbytes))])
-    ours = client.in_graph([client.bind("launch_example_q4_matvec", y, each, x) for each in sets])
+    ours = client.graph(
+        [client.bind(client.example("launch_example_q4_matvec"), y, each, x) for each in sets]
+    )
     amount = len(sets) * weights.nbytes
     source, target = torch.randn(2, 1 << 26)
     copy = in_torch_graph([partial(target.copy_, source)])
@@ -82,4 +84,4 @@ def run(build: Path) -> None:
     mask = torch.where(kept, 0, -torch.inf).bfloat16()
     compare_option(client, "window 1024", tensors, causal.triu(-1023), window=1024)
     compare_option(client, "soft cap", tensors, causal, soft_cap=2.0)
-    compare_option(client, "mask", tensors, causal & kept, mask=ctypes.pointer(client.wrap(mask)))
+    compare_option(client, "mask", tensors, causal & kept, mask=mask)

@@ -110,8 +110,8 @@ def triton_graphs(name: str, case: Case) -> dict[str, Run]:
 
 def compare_example(client: Client, name: str, example: Example, case: Case) -> None:
     launcher = f"launch_example_{example.launcher}"
-    runs = [client.bind(launcher, *each, *case.scratch) for each in case.calls]
-    ours = client.in_graph(runs)
+    runs = [client.bind(client.example(launcher), *each, *case.scratch) for each in case.calls]
+    ours = client.graph(runs)
     first, *others = zip(case.calls[-1], case.expected())
     row = Row(name, ours, *first, len(case.calls) * case.amount, case.unit, tuple(others))
     compare(client, row, "Triton", triton_graphs(name, case))

@@ -1,12 +1,12 @@
 """Calls of the kernel library at any size, each beside its peers. Both sides are CUDA graphs."""
 
-import ctypes
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
-from binding import SUM, AttentionOptions, Client, MatmulOptions, Run
+from binding import Client, Run
+from cube import library
 from gpu_attention import BACKENDS, attend
 from sweep import Case
 from timing import Row, in_torch_graph
@@ -23,7 +23,7 @@ TYPES = {
     "f64": torch.float64,
 }
 RESULTS = {"e4m3": torch.bfloat16, "i8": torch.int32}
-ACTIVATIONS = {"": 0, "bias": 0, "bias and ReLU": 1, "bias and GELU": 3}
+ACTIVATIONS = {"": "", "bias": "", "bias and ReLU": "relu", "bias and GELU": "gelu_tanh"}
 
 # A graph goes through this many bytes of operands, so that no call finds its own in L2.
 ROTATED_BYTES, FEWEST_CALLS, MOST_CALLS = 128 << 20, 4, 32
@@ -57,10 +57,8 @@ def graphs_of(name: str, calls: dict[str, list[Run]]) -> dict[str, Run]:
     return graphs
 
 
-def blas(
-    library: str, kind: str, epilogue: str, one: Any, bias: Any, out: Any, a: Any, b: Any
-) -> Any:
-    torch.backends.cuda.preferred_blas_library(library)
+def blas(peer: str, kind: str, epilogue: str, one: Any, bias: Any, out: Any, a: Any, b: Any) -> Any:
+    torch.backends.cuda.preferred_blas_library(peer)
     torch.backends.cuda.matmul.allow_tf32 = kind == "tf32"
     if kind == "i8":
         return torch._int_mm(a, b, out=out)
@@ -111,12 +109,12 @@ def matmul(
             for _ in range(sets_for(batch * (m * n + m * k + k * n) * TYPES[kind].itemsize))
         ]
     )
-    options = MatmulOptions(activation=ACTIVATIONS[epilogue], allow_tf32=kind == "tf32")
-    if epilogue:
-        options.bias = client.wrap(bias)
-    ours = client.in_graph(
-        [client.bind("cube_matmul", *each, ctypes.pointer(options)) for each in sets]
-    )
+    options = {
+        "activation": ACTIVATIONS[epilogue],
+        "allow_tf32": kind == "tf32",
+        "bias": bias if epilogue else None,
+    }
+    ours = client.graph([client.bind(library.matmul, *each, **options) for each in sets])
 
     out, a, b = sets[-1]
     torch.backends.cuda.matmul.allow_tf32 = False
@@ -127,19 +125,19 @@ def matmul(
         )
     one = torch.ones(())
     calls: dict[str, list[Run]] = {
-        library: [partial(blas, library, kind, epilogue, one, bias, *each) for each in sets]
-        for library in ("cublaslt", "cublas")
+        peer: [partial(blas, peer, kind, epilogue, one, bias, *each) for each in sets]
+        for peer in ("cublaslt", "cublas")
     }
     if layout[0] == "T" and m % 8:  # cuBLAS has its fast kernels only for whole vectors of rows
-        for library in list(calls):
-            calls[f"{library}, rows padded"] = [
-                with_padded_rows(partial(blas, library, kind, epilogue, one, bias), *each)
+        for peer in list(calls):
+            calls[f"{peer}, rows padded"] = [
+                with_padded_rows(partial(blas, peer, kind, epilogue, one, bias), *each)
                 for each in sets
             ]
     row = Row(
         name, ours, out, expected, 2 * len(sets) * batch * m * n * k, "TFLOP/s", tolerance=2e-3
     )
-    return Case(row, "cuBLAS", graphs_of(name, calls), client.last_path(), (sets, bias))
+    return Case(row, "cuBLAS", graphs_of(name, calls), library.last_path(), (sets, bias))
 
 
 def attention(
@@ -174,8 +172,7 @@ def attention(
             for _ in range(sets_for(4 * batch * dim * (heads * queries + shared * keys)))
         ]
     )
-    options = ctypes.pointer(AttentionOptions(causal=causal))
-    ours = client.in_graph([client.bind("cube_attention", *each, options) for each in sets])
+    ours = client.graph([client.bind(library.attention, *each, causal=causal) for each in sets])
     out, *inputs = sets[-1]
     q, k, v = (each.float() for each in inputs)
     calls: dict[str, list[Run]] = {
@@ -192,7 +189,7 @@ def attention(
             ]
     amount = len(sets) * (2 if causal else 4) * out.numel() * keys
     row = Row(name, ours, out, attend(SDPBackend.MATH, q, k, v, causal), amount, "TFLOP/s")
-    return Case(row, "cuDNN or FlashAttention-2", graphs_of(name, calls), client.last_path(), sets)
+    return Case(row, "cuDNN or FlashAttention-2", graphs_of(name, calls), library.last_path(), sets)
 
 
 def by_rows(client: Client, operation: str, kind: str, columns: int) -> Case:
@@ -201,22 +198,22 @@ def by_rows(client: Client, operation: str, kind: str, columns: int) -> Case:
     out, weight, wide = torch.empty_like(x), normal(kind, columns), x.float()
     name = f"{operation} {kind}, {columns} columns"
     if operation == "softmax":
-        run, expected = client.bind("cube_softmax", out, x), wide.softmax(1)
+        run, expected = client.bind(library.softmax, out, x), wide.softmax(1)
     elif operation == "layer norm":
-        run = client.bind("cube_layer_norm", out, x, weight, weight, None)
+        run = client.bind(library.layer_norm, out, x, weight, weight)
         expected = functional.layer_norm(wide, (columns,), weight.float(), weight.float())
     elif operation == "RMS norm":
-        run = client.bind("cube_rms_norm", out, x, weight, None)
+        run = client.bind(library.rms_norm, out, x, weight)
         expected = functional.rms_norm(wide, (columns,), weight.float(), 1e-5)
     elif operation == "sum":
         out = torch.empty(len(x), dtype=x.dtype)
-        run, expected = client.bind("cube_reduce", out, x, SUM, 1), wide.sum(1)
+        run, expected = client.bind(library.reduce, out, x, "sum", 1), wide.sum(1)
     elif operation == "scan":
-        run, expected = client.bind("cube_scan", out, x, SUM, 1, False), wide.cumsum(1)
+        run, expected = client.bind(library.scan, out, x, "sum", 1, False), wide.cumsum(1)
     else:
         out = torch.empty((columns, len(x)), dtype=x.dtype).mT
-        run, expected = client.bind("cube_copy", out, x), wide
-    ours = client.in_graph([run] * FEWEST_CALLS)
+        run, expected = client.bind(library.copy, out, x), wide
+    ours = client.graph([run] * FEWEST_CALLS)
     row = Row(name, ours, out, expected, FEWEST_CALLS * (x.nbytes + out.nbytes), tolerance=1e-3)
     spare = torch.empty_like(x)
     copies = {
@@ -224,4 +221,4 @@ def by_rows(client: Client, operation: str, kind: str, columns: int) -> Case:
         "a kernel": in_torch_graph([partial(torch.neg, x, out=spare)] * FEWEST_CALLS),
     }
     share = 2 * x.nbytes / (x.nbytes + out.nbytes)
-    return Case(row, "a copy", copies, client.last_path(), (x, weight), share)
+    return Case(row, "a copy", copies, library.last_path(), (x, weight), share)

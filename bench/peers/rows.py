@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from binding import SUM, Client, Run
+from binding import Client, Run
+from cube import library
 from timing import Row
 from torch.nn import functional
 
@@ -38,9 +39,9 @@ def row_operations(
         y = torch.empty_like(x)
         weight, bias = (torch.randn_like(x[0]) for _ in range(2))
         ours = {
-            "softmax": client.bind("cube_softmax", y, x),
-            "layer norm": client.bind("cube_layer_norm", y, x, weight, bias, None),
-            "RMS norm": client.bind("cube_rms_norm", y, x, weight, None),
+            "softmax": client.bind(library.softmax, y, x),
+            "layer norm": client.bind(library.layer_norm, y, x, weight, bias),
+            "RMS norm": client.bind(library.rms_norm, y, x, weight),
         }
         for kind, run in ours.items():
             name = f"{kind} {DTYPE_NAMES[dtype]}, {columns} columns"
@@ -51,7 +52,7 @@ def row_operations(
 def transpose_row(client: Client, x: Any) -> Row:
     y = torch.empty_like(x)
     name = f"transpose f32 {len(x)}x{len(x)}"
-    return Row(name, client.bind("cube_copy", y, x.T), y, x.T.contiguous(), 2 * x.nbytes)
+    return Row(name, client.bind(library.copy, y, x.T), y, x.T.contiguous(), 2 * x.nbytes)
 
 
 def sum_row(client: Client, x: Any, axis: int) -> tuple[Row, dict[str, Run]]:
@@ -64,4 +65,6 @@ def sum_row(client: Client, x: Any, axis: int) -> tuple[Row, dict[str, Run]]:
         name = f"sum f32 {len(x)}x{len(x)}, axis {axis}"
         ones = torch.ones_like(x[0])
         variants["a matvec"] = lambda: torch.mv(x if axis else x.T, ones, out=y.view(-1))
-    return Row(name, client.bind("cube_reduce", y, x, SUM, axis), y, expected, x.nbytes), variants
+    return Row(
+        name, client.bind(library.reduce, y, x, "sum", axis), y, expected, x.nbytes
+    ), variants

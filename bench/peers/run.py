@@ -16,6 +16,7 @@ NEEDS = {
     "gpu_gpt2": ("torch", "transformers"),
     "cpu_pytorch": ("torch",),
     "cpu_sweep": ("torch",),
+    "compiling": ("torch",),
 }
 
 
@@ -27,6 +28,7 @@ def main() -> None:
     if missing:
         print(f"  skipped: {sys.executable} has no {' or '.join(missing)}")
         return
+    sys.path.append(str(build / "package"))
     os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # PyTorch's tensors get huge pages, as cube's do
     torch = importlib.import_module("torch")
     if name.startswith("gpu") and not torch.cuda.is_available():

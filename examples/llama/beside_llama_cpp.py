@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-import binding
 import convert
+import cube
 import gguf
 import llama_cpp
 import numpy
@@ -26,7 +26,7 @@ import transformers
 from vocabulary import Vocabulary
 
 PROMPT, STEPS, RUNS, ROUNDS = 512, 64, 2, 3
-DTYPES = {"Q8_0": 16, "Q4_0": 17, "Q5_0": 18, "Q4_K": 19, "Q6_K": 20}
+QUANTISED = ("Q8_0", "Q4_0", "Q5_0", "Q4_K", "Q6_K")
 THREADS = len(os.sched_getaffinity(0))
 
 
@@ -58,20 +58,16 @@ def quantised(source: Path, kind: str) -> Path:
     return path
 
 
-def check_values(client: Any, path: Path) -> str:
+def check_values(device: str, path: Path) -> str:
     """cube_copy gives every quantised tensor the bits that the gguf package gives it."""
-    client.core.cube_reinterpret.restype = binding.Tensor
     seen = set()
     for tensor in gguf.GGUFReader(path).tensors:
-        if tensor.tensor_type.name not in DTYPES:
+        if tensor.tensor_type.name not in QUANTISED:
             continue
         theirs = torch.from_numpy(gguf.quants.dequantize(tensor.data, tensor.tensor_type))
-        stored = torch.from_numpy(tensor.data.copy()).to(client.device)
-        ours = torch.empty_like(theirs, device=client.device)
-        blocks = client.core.cube_reinterpret(client.wrap(stored), DTYPES[tensor.tensor_type.name])
-        client.wait()
-        client.bind("cube_copy", ours, blocks)()
-        client.wait()
+        stored = torch.from_numpy(tensor.data.copy()).to(device)
+        ours = torch.empty_like(theirs, device=device)
+        cube.library.copy(ours, cube.reinterpret(stored, tensor.tensor_type.name.lower()))
         if not torch.equal(ours.cpu().view(torch.int32), theirs.view(torch.int32)):
             sys.exit(f"{tensor.name} differs from the gguf package's")
         seen.add(tensor.tensor_type.name)
@@ -128,8 +124,9 @@ def main() -> None:
     parser.add_argument("--types", nargs="+", default=["BF16", "F16", "Q8_0", "Q4_0", "Q4_K_M"])
     asked = parser.parse_args()
     program, folder = asked.program.resolve(), convert.find_model(asked.model)
-    client = binding.Client(program.parents[2], "cuda" if torch.cuda.is_available() else "cpu")
-    print(f"{client.device}: {asked.model}; {llama_cpp.llama_print_system_info().decode()}")
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    cube.library.use_built(program.parents[2] / "lib/libcube-kernels.so.0")
+    print(f"{device}: {asked.model}; {llama_cpp.llama_print_system_info().decode()}")
     with tempfile.TemporaryDirectory() as scratch:
         source = convert.converted(str(folder), "f32", Path(scratch))
         text = asked.text.read_text(encoding="utf-8-sig")
@@ -154,12 +151,12 @@ def main() -> None:
             ours = perplexity(logits_of(program, path, tokens), tokens)
             theirs = perplexity(torch.from_numpy(peer.scores[: len(tokens)]), tokens)
             print(
-                f"  {kind}: perplexity {ours:.3f} beside {theirs:.3f}{check_values(client, path)}",
+                f"  {kind}: perplexity {ours:.3f} beside {theirs:.3f}{check_values(device, path)}",
                 flush=True,
             )
             agrees = agrees and abs(ours / theirs - 1) < 0.01
             del peer
-            if client.device == "cpu":
+            if device == "cpu":
                 measure(program, path, tokens[:PROMPT])
     if not agrees:
         sys.exit("the example differs from its peers")

@@ -1,74 +1,64 @@
-"""Calls a cube kernel on PyTorch's tensors, with no copies. Usage: example.py LIBRARY"""
+"""A cube kernel as a PyTorch operation, with a backward pass, under torch.compile."""
 
-import ctypes
 import functools
-import sys
+from pathlib import Path
 from typing import Any
 
+import cube
 import torch
-from torch.utils import dlpack
+from torch import Tensor
 
-POINTER = ctypes.c_void_p
-DEFAULT_STREAM = 1  # cudaStreamLegacy, which PyTorch calls 0
-FRESH, USED = b"dltensor", b"used_dltensor"
-
-library = ctypes.CDLL(sys.argv[1])
-library.cube_last_error.restype = ctypes.c_char_p
-capsules = ctypes.pythonapi
-capsules.PyCapsule_GetPointer.restype = POINTER
-capsules.PyCapsule_New.restype = ctypes.py_object
-
-
-def check(status: int) -> None:
-    if status:
-        raise RuntimeError(library.cube_last_error().decode())
+TYPES = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32", torch.float64: "f64"}
 
 
 @functools.cache
-def client_for(device: str, stream: int | None) -> POINTER:
-    client = POINTER()
-    check(library.open_client(ctypes.byref(client), device.encode(), POINTER(stream)))
-    return client
+def kernels(dtype: torch.dtype) -> cube.Module:
+    return cube.compile(path=Path(__file__).with_name("swiglu.cu"), types=TYPES[dtype])
 
 
-def stream_of(x: Any) -> int | None:
-    return (
-        (torch.cuda.current_stream(x.device).cuda_stream or DEFAULT_STREAM) if x.is_cuda else None
-    )
+def launch(name: str, outputs: list[Tensor], inputs: list[Tensor]) -> None:
+    if any(each.shape != outputs[0].shape for each in inputs):
+        raise ValueError(f"the shapes differ: {[tuple(each.shape) for each in inputs]}")
+    flat = [each.contiguous().view(-1) for each in outputs + inputs]
+    kernels(outputs[0].dtype)[name](cube.infer(), *flat)
 
 
-def contents(capsule: Any) -> POINTER:
-    return POINTER(capsules.PyCapsule_GetPointer(ctypes.py_object(capsule), FRESH))
-
-
-def gelu(x: Any) -> Any:
-    """Runs on PyTorch's current stream, in PyTorch's memory."""
-    y = torch.empty_like(x)
-    out, given = dlpack.to_dlpack(y), dlpack.to_dlpack(x)
-    check(
-        library.gelu_into(client_for(str(x.device), stream_of(x)), contents(out), contents(given))
-    )
+@torch.library.custom_op("example::swiglu", mutates_args=())
+def swiglu(gate: Tensor, up: Tensor) -> Tensor:
+    y = gate.new_empty(gate.shape)
+    launch("forward", [y], [gate, up])
     return y
 
 
-def gelu_in_cube(x: Any) -> Any:
-    """Runs on a stream of cube's own, and gives cube's memory."""
-    capsule, made = dlpack.to_dlpack(x), POINTER()
-    given = contents(capsule)
-    capsules.PyCapsule_SetName(ctypes.py_object(capsule), USED)
-    client = client_for(str(x.device), None)
-    check(library.gelu_of(client, ctypes.byref(made), given, POINTER(stream_of(x))))
-    return dlpack.from_dlpack(capsules.PyCapsule_New(made, FRESH, None))
+@torch.library.custom_op("example::swiglu_backward", mutates_args=())
+def swiglu_backward(dy: Tensor, gate: Tensor, up: Tensor) -> tuple[Tensor, Tensor]:
+    dgate, dup = gate.new_empty(gate.shape), up.new_empty(up.shape)
+    launch("backward", [dgate, dup], [dy, gate, up])
+    return dgate, dup
+
+
+swiglu.register_fake(lambda gate, up: gate.new_empty(gate.shape))
+swiglu_backward.register_fake(lambda dy, gate, up: (dy.new_empty(dy.shape), dy.new_empty(dy.shape)))
+swiglu.register_autograd(
+    lambda ctx, dy: swiglu_backward(dy, *ctx.saved_tensors),
+    setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
+)
+
+
+def loss_of(activation: Any, x: Tensor, weight: Tensor) -> Tensor:
+    return activation(*(x @ weight).chunk(2, dim=1)).square().mean()
 
 
 def verify(device: str) -> None:
-    for dtype in (torch.float32, torch.bfloat16):
-        for function in (gelu, gelu_in_cube):
-            x = torch.randn(1001, 1001, device=device)
-            x = (x @ x / 16).to(dtype)  # on a GPU, this is still running when cube is called
-            got = function(x).clone()
-            expected = torch.nn.functional.gelu(x, approximate="tanh")
-            torch.testing.assert_close(got, expected, atol=1e-4, rtol=8e-3)
+    x = torch.randn(257, 64, device=device)
+    weight = torch.randn(64, 202, device=device, requires_grad=True)
+    ours = torch.compile(loss_of, fullgraph=True)(swiglu, x, weight)
+    theirs = loss_of(lambda gate, up: torch.nn.functional.silu(gate) * up, x, weight)
+    torch.testing.assert_close(ours, theirs)
+    gradients = [torch.autograd.grad(loss, weight) for loss in (ours, theirs)]
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-4)
+    torch.library.opcheck(swiglu, (x.requires_grad_(), x.flip(0).detach()))
+    cube.wait()
 
 
 def main() -> None:

@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "compile.h"
 #include "event.h"
 #include "graph.h"
 #include "interop.h"

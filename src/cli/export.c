@@ -90,15 +90,21 @@ static cube_status write_wrapper(const export_request *request, const workspace 
     return fclose(wrapper) == 0 ? status : refuse_file(files->wrapper);
 }
 
-static cube_status build(const export_request *request, workspace *files) {
-    TRY(find_files(request, files));
+static cube_status export_for_gpu(const export_request *request, const workspace *files) {
     TRY(compile(request, files,
                 (const char *[]){"-DCUBE__EXPORT=1", "-w", "-shared", "-Xcompiler", "-fPIC",
                                  files->source, "-o", files->library, NULL}));
     TRY(write_wrapper(request, files));
-    TRY(compile(request, files,
-                (const char *[]){"-DCUBE__EXPORT=2", "-I.", "-cubin", files->wrapper, "-o",
-                                 files->unfinished, NULL}));
+    return compile(request, files,
+                   (const char *[]){"-DCUBE__EXPORT=2", "-I.", "-cubin", files->wrapper, "-o",
+                                    files->unfinished, NULL});
+}
+
+static cube_status build(const export_request *request, workspace *files) {
+    TRY(find_files(request, files));
+    TRY(strncmp(request->architecture, "sm_", strlen("sm_")) == 0
+            ? export_for_gpu(request, files)
+            : export_for_host(request, files->unfinished));
     return rename(files->unfinished, request->output) == 0 ? CUBE_OK : refuse_file(request->output);
 }
 

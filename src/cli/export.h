@@ -13,7 +13,7 @@ enum { MOST_REPEATS = 256 };
 
 /* The values of an option that may be repeated. */
 typedef struct repeated {
-    const char *values[MOST_REPEATS];
+    const char *values[MOST_REPEATS + 1];
     size_t count;
 } repeated;
 
@@ -26,6 +26,9 @@ typedef struct export_request {
 
 /* export_request.c. It cuts up the arguments. */
 cube_status read_request(export_request *request, int count, char **arguments);
+
+/* export_host.c. Writes a module for the CPU or the simulator, as cube_compile_file builds it. */
+cube_status export_for_host(const export_request *request, const char *path);
 
 /* export_entries.c. Writes the entry points and the manifest, for a null-ended list of kernels. */
 cube_status write_entries(FILE *to, const export_request *request, const cube_kernel **kernels);

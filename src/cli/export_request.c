@@ -72,8 +72,14 @@ cube_status read_request(export_request *request, int count, char **arguments) {
                     !request->source   ? "a source file"
                     : !request->output ? "-o"
                                        : "--arch");
-    if (strncmp(request->architecture, "sm_", strlen("sm_")) != 0)
-        return FAIL(CUBE_ERROR_INVALID, "--arch is '%s', but a cubin is for one such as sm_90",
+    const bool for_host =
+        !strcmp(request->architecture, "cpu") || !strcmp(request->architecture, "sim");
+    if (for_host && request->kernels.count + request->promises.count)
+        return FAIL(CUBE_ERROR_INVALID, "--kernel and --promise are for a GPU's module");
+    if (!for_host && strncmp(request->architecture, "sm_", strlen("sm_")) != 0)
+        return FAIL(CUBE_ERROR_INVALID,
+                    "--arch is '%s', but a cubin is for one such as sm_90, and other modules for "
+                    "cpu or sim",
                     request->architecture);
     return request->promises.count ? CUBE_OK : add_value(&request->promises, "none");
 }

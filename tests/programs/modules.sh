@@ -37,6 +37,17 @@ promises_shorten_code() {
         readelf -sW made.cubin | awk '$NF ~ /^shift_rows/ { size[$NF ~ /p16/] = $3 } END { exit !(size[1] < size[0]) }'
 }
 
+exports_for_the_host() {
+    exits 0 "$cube" export axpy.cu --arch cpu --types f32 -o axpy.module && prints '_Cd_f32$' "$cube" inspect axpy.module
+}
+
+# compiles_at_run_time FLAG...
+compiles_at_run_time() {
+    "${cc[@]}" "$checkout/tests/programs/run_time.c" "$@" &&
+        prints '^2 4 6 8$' env XDG_CACHE_HOME="$scratch/cache" ./a.out "$best" &&
+        prints '^2 4 6 8$' ./a.out cpu axpy.module
+}
+
 # keeps_output CAUSE OPTION...
 keeps_output() {
     echo kept >made.cubin
@@ -50,6 +61,10 @@ check_with "$nvcc" 'promises reach the compiler' promises_shorten_code
 check_with "$nvcc" 'an unknown type' keeps_output 'the choices are: f16 f32 i32' --types f64
 check_with "$nvcc" 'an unknown view' keeps_output "no view 'z'; its views are x, y" --promise z.align=16
 check_with "$nvcc" 'a bad promise' keeps_output "'x.size=3' is no promise" --promise x.size=3
+check 'cube export for the CPU' exports_for_the_host
+check 'compiling at run time' compiles_at_run_time "${flags[@]}"
+check 'compiling at run time, linked statically' compiles_at_run_time "${static_flags[@]}"
+check_with clang 'compiling at run time with clang' prints '^2 4 6 8$' env CC=clang XDG_CACHE_HOME="$scratch/cache" ./a.out sim
 check 'cube export with no compiler' refuses 1 'set NVCC' env NVCC=absent "${exporting[@]}"
 check 'cube export with no --arch' refuses 2 'needs --arch' "$cube" export k.cu -o k.cubin
 check 'cube export of a missing file' refuses 1 'No such file' "$cube" export k.cu --arch sm_90 -o k

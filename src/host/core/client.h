@@ -33,6 +33,7 @@ struct cube_client {
 
     /* What it has made. */
     address_table modules;
+    address_table compiled; /* those of the modules that cube_compile may give again */
     address_table graphs;
     address_table events;
     void *pinned;                      /* the root of a tree for tsearch */
@@ -50,6 +51,7 @@ struct cube_client {
     _Atomic size_t failures;      /* that other libraries have announced */
     text failure;                 /* the last of them */
     uint64_t seed;                /* as its description gave it */
+    const cube_client *tunes_for; /* whose modules it may launch, or null */
     struct answer_table *answers; /* of cube_tune: one allocation, or null */
 };
 

@@ -82,15 +82,24 @@ const char *cube__cubin_kernel(const cubin *file, size_t index) {
     return is_kernel ? file->names + symbol->st_name : NULL;
 }
 
+const char *cube__cubin_value(const cubin *file, size_t index) {
+    const Elf64_Sym *symbol = &file->symbols[index];
+    if (symbol->st_shndx >= file->section_count)
+        return NULL;
+    const cubin_section *section = &file->sections[symbol->st_shndx];
+    return section->sh_type == SHT_PROGBITS && symbol->st_value <= section->sh_size &&
+                   symbol->st_size <= section->sh_size - symbol->st_value
+               ? file->bytes + section->sh_offset + symbol->st_value
+               : NULL;
+}
+
 const char *cube__cubin_data(const cubin *file, const char *name, size_t *size) {
-    for (const Elf64_Sym *each = file->symbols; each < file->symbols + file->symbol_count; each++) {
-        if (strcmp(file->names + each->st_name, name) != 0 || each->st_shndx >= file->section_count)
-            continue;
-        const cubin_section *section = &file->sections[each->st_shndx];
-        *size = each->st_size;
-        if (section->sh_type == SHT_PROGBITS && each->st_value <= section->sh_size &&
-            each->st_size <= section->sh_size - each->st_value)
-            return file->bytes + section->sh_offset + each->st_value;
+    for (size_t i = 0; i < file->symbol_count; i++) {
+        if (strcmp(file->names + file->symbols[i].st_name, name) == 0 &&
+            cube__cubin_value(file, i)) {
+            *size = file->symbols[i].st_size;
+            return cube__cubin_value(file, i);
+        }
     }
     return NULL;
 }

@@ -27,6 +27,7 @@ cube_status cube__open_cubin(cubin *file, const char *bytes, size_t size);
 const char *cube__cubin_kernel(const cubin *file, size_t index);
 
 /* The first value of a global variable, or NULL if there is none. */
+const char *cube__cubin_value(const cubin *file, size_t index);
 const char *cube__cubin_data(const cubin *file, const char *name, size_t *size);
 
 #endif

@@ -1,9 +1,11 @@
-/* From a cubin's bytes to a module's entries. */
+/* From a file's bytes to a module's entries. */
+#include <dlfcn.h>
 #include <string.h>
 
 #include "module.h"
 
 #include "cubin.h"
+#include "host_code.h"
 
 static cube_status list_symbols(cube_module *module, const cubin *file) {
     size_t count = 0;
@@ -93,15 +95,37 @@ static cube_status link_entry(cube_module *module, size_t place) {
     return CUBE_OK;
 }
 
-cube_status cube__read_module(cube_module *module, size_t size) {
+cube_status cube__copy_instance(module_entry *entry, const cube_kernel *instance) {
+    TRY(cube__check_flags(instance));
+    memcpy(&entry->kernel, instance, offsetof(cube_kernel, extension));
+    entry->kernel.extension = cube__extension_of(instance);
+    entry->kernel.previous = NULL;
+    for (size_t i = 0; instance->parameters[i].name; i++)
+        entry->parameters[i] = instance->parameters[i];
+    TRY(cube__symbol_of(&entry->made_symbol, instance));
+    entry->symbol = entry->made_symbol;
+    return cube_signature_demangle(&entry->signature, entry->symbol, NULL);
+}
+
+static cube_status read_cubin(cube_module *module, size_t size) {
     cubin file;
     TRY(cube__open_cubin(&file, module->bytes, size));
     module->architecture = file.architecture;
     (void)snprintf(module->architecture_name, sizeof module->architecture_name, "sm_%u",
                    file.architecture);
+    TRY(cube__read_descriptions(module, &file));
+    if (module->count)
+        return CUBE_OK;
     TRY(list_symbols(module, &file));
     TRY(describe_exported(module, &file));
-    TRY(read_signatures(module));
+    return module->count ? read_signatures(module) : CUBE_OK;
+}
+
+cube_status cube__read_module(cube_module *module, size_t size) {
+    TRY((cube__is_host_code(module->bytes, size) ? cube__read_host_code : read_cubin)(module,
+                                                                                      size));
+    if (module->count == 0)
+        return FAIL(CUBE_ERROR_INVALID, "it has no cube_kernel");
     for (size_t place = 0; place < module->count; place++)
         TRY(link_entry(module, place));
     return CUBE_OK;
@@ -110,8 +134,14 @@ cube_status cube__read_module(cube_module *module, size_t size) {
 void cube__destroy_module(cube_module *module) {
     if (module->library)
         module->client->backend->unload(module->client, module);
-    for (size_t i = 0; i < module->count; i++)
+    for (size_t i = 0; i < module->count; i++) {
         cube_signature_free(module->entries[i].signature);
+        free(module->entries[i].made_symbol);
+        free(module->entries[i].function);
+    }
+    if (module->object)
+        (void)dlclose(module->object);
+    free(module->includes);
     free(module->entries);
     free(module->manifest);
     free(module->bytes);

@@ -1,5 +1,6 @@
 /* The public calls on modules. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,8 +16,15 @@ static cube_status check_module(const cube_client *client, const cube_module *mo
     return FAIL(CUBE_ERROR_INVALID, "the module is NULL, was freed, or belongs to another client");
 }
 
+void cube__unlist_module(cube_client *client, cube_module *module) {
+    if (module->compiled.key)
+        (void)cube__table_remove(&client->compiled, module->compiled.key);
+    module->compiled.key = NULL;
+}
+
 static void destroy(cube_client *client, void *thing) {
     cube_module *module = thing;
+    cube__unlist_module(client, module);
     cube__lose_need(client, &module->need, "a module", "freed");
     for (size_t i = 0; i < 2 * module->count; i++)
         cube__forget_kernel(client, &module->entries[i].kernel);
@@ -25,16 +33,27 @@ static void destroy(cube_client *client, void *thing) {
 
 static cube_status unlink_module(cube_client *client, cube_module *module) {
     TRY(check_module(client, module));
-    destroy(client, cube__table_remove(&client->modules, module));
+    if (module->extra_holders)
+        module->extra_holders--;
+    else
+        destroy(client, cube__table_remove(&client->modules, module));
     return CUBE_OK;
+}
+
+void cube__drop_module(cube_client *client, cube_module *module) {
+    pthread_mutex_lock(&client->lock);
+    (void)unlink_module(client, module);
+    pthread_mutex_unlock(&client->lock);
 }
 
 static void free_all(cube_client *client) {
     cube__table_clear(&client->modules, destroy, client);
+    cube__table_clear(&client->compiled, NULL, client);
 }
 
-/* It takes over the bytes. */
-static cube_status adopt(cube_client *client, cube_module **loaded, char *bytes, size_t size) {
+cube_status cube__adopt_module(cube_client *client, cube_module **loaded, char *bytes,
+                               size_t size) {
+    static atomic_uintptr_t modules_so_far;
     cube_module *module = bytes ? calloc(1, sizeof *module) : NULL;
     if (!module) {
         free(bytes);
@@ -42,13 +61,15 @@ static cube_status adopt(cube_client *client, cube_module **loaded, char *bytes,
     }
     module->client = client;
     module->bytes = bytes;
+    module->origin =
+        (code_origin){cube__digest_of(bytes, size).words[0] | 1, .base = ++modules_so_far};
     cube_status status = cube__read_module(module, size);
     pthread_mutex_lock(&client->lock);
     if (status == CUBE_OK)
         status = cube__at_close(client, CLOSE_MEMORY, free_all);
     if (status == CUBE_OK)
         status = cube__table_make_room(&client->modules);
-    if (status == CUBE_OK && client->backend->load)
+    if (status == CUBE_OK && client->backend->load && !module->object)
         status = client->backend->load(client, module);
     if (status == CUBE_OK) {
         cube__table_add(&client->modules, &module->link, module);
@@ -76,7 +97,7 @@ static cube_status load_file(cube_client *client, cube_module **module, FILE *fi
         return FAIL(CUBE_ERROR_INVALID, "it is not a regular file");
     char *bytes = malloc((size_t)facts.st_size + 1);
     const size_t size = (size_t)facts.st_size;
-    return adopt(client, module, bytes, bytes ? fread(bytes, 1, size, file) : size);
+    return cube__adopt_module(client, module, bytes, bytes ? fread(bytes, 1, size, file) : size);
 }
 
 cube_status cube_module_load(cube_client *client, cube_module **module, const char *path) {
@@ -94,7 +115,7 @@ cube_status cube_module_load_bytes(cube_client *client, cube_module **module, co
     char *copy = malloc(size ? size : 1);
     if (copy)
         memcpy(copy, bytes, size);
-    return cube__within(__func__, adopt(client, module, copy, size));
+    return cube__within(__func__, cube__adopt_module(client, module, copy, size));
 }
 
 /* The wait comes first, since a fault's record points to its kernel. */

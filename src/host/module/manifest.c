@@ -64,18 +64,21 @@ static uint64_t read_number(reader *from, size_t bytes) {
 #define READ_FIELD(name) \
     target->name = (__typeof__(target->name))read_number(from, sizeof target->name);
 
+bool cube__is_sound_kernel(const cube_kernel *kernel) {
+    const uint32_t *units = kernel->units, *cluster = kernel->cluster;
+    return kernel->constant_count <= CUBE__MAX_CONSTANTS &&
+           !(kernel->flags & CUBE__KNOWN_FLAGS & ~(uint32_t)STORED_FLAGS) &&
+           kernel->argument_bytes <= CUBE__MAX_BLOCK_BYTES &&
+           (cluster[0] | cluster[1] | cluster[2]) < 2 * CUBE__MAX_CLUSTER &&
+           cube__cluster_size(kernel) - 1 < CUBE__MAX_CLUSTER &&
+           (units[0] | units[1] | units[2]) < 2 * MAX_UNITS &&
+           (!units[0] || (units[1] && units[2]));
+}
+
 static void read_kernel(reader *from, cube_kernel *target) {
     target->version = CUBE__ABI_VERSION;
     KERNEL_FIELDS(READ_FIELD)
-    const bool sound_cluster =
-        (target->cluster[0] | target->cluster[1] | target->cluster[2]) < 2 * CUBE__MAX_CLUSTER &&
-        cube__cluster_size(target) - 1 < CUBE__MAX_CLUSTER;
-    if (target->constant_count > CUBE__MAX_CONSTANTS ||
-        target->flags & CUBE__KNOWN_FLAGS & ~(uint32_t)STORED_FLAGS ||
-        target->argument_bytes > CUBE__MAX_BLOCK_BYTES || !sound_cluster ||
-        (target->units[0] | target->units[1] | target->units[2]) >= 2 * MAX_UNITS ||
-        !target->units[0] != (!target->units[0] || !target->units[1] || !target->units[2]))
-        from->failed = true;
+    from->failed = from->failed || !cube__is_sound_kernel(target);
     for (uint32_t i = 0; i < target->constant_count && !from->failed; i++)
         READ_FIELD(constants[i])
 }
@@ -96,7 +99,7 @@ static void read_pool(reader *from, module_entry *entry, uint64_t version) {
 }
 
 /* Whether a launch can fill the parameter in without leaving the argument block. */
-static bool is_sound(const cube__parameter *parameter, size_t block) {
+bool cube__is_sound_parameter(const cube__parameter *parameter, size_t block) {
     const size_t size = cube_dtype_size((cube_dtype)parameter->dtype);
     const size_t sizes = parameter->rank ? 2 * (size_t)parameter->rank : 1;
     const size_t bytes = parameter->kind >= CUBE__INPUT ? sizeof(size_t) * (1 + sizes) : size;
@@ -121,7 +124,7 @@ static bool is_sound(const cube__parameter *parameter, size_t block) {
 static void read_parameter(reader *from, cube__parameter *target, size_t block) {
     target->name = read_word(from);
     PARAMETER_FIELDS(READ_FIELD)
-    from->failed = from->failed || !is_sound(target, block);
+    from->failed = from->failed || !cube__is_sound_parameter(target, block);
 }
 
 /* Moves the entry with this symbol up to `place`, so that entries end in the manifest's order. */

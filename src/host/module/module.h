@@ -5,7 +5,9 @@
 #include <cube/module.h>
 #include <cube/signature.h>
 
+#include "../core/digest.h"
 #include "../launch/launch.h"
+#include "../launch/origin.h"
 
 /* The global variable in which `cube export` describes its kernels. */
 #define MANIFEST_NAME "cube__manifest"
@@ -18,10 +20,12 @@ typedef struct module_entry {
     };
     cube_module *module;
     const char *symbol;
+    char *made_symbol; /* the same, if the file has none */
+    char *function;    /* its name in a cubin, if that is not the symbol */
     cube_signature *signature;
     double specificity;
-    void *handle;                  /* the backend's */
-    cube__pool_need pool_needs[2]; /* of its body, and of its helpers */
+    void *handle; /* the backend's */
+    cube__pool_need pool_needs[CUBE__NEEDS_OF_POOL];
     cube__parameter parameters[CUBE__MAX_PARAMETERS + 1];
 } module_entry;
 
@@ -30,14 +34,32 @@ struct cube_module {
     cube_client *client;
     struct need *need;
     char *bytes;
-    char *manifest; /* a copy, which the parameters' names point into */
+    code_origin origin;   /* a hash of those, and a number that no other module has */
+    size_t extra_holders; /* each cube_compile that gave it again */
+    char *manifest;       /* a copy, which the parameters' names point into */
     uint32_t architecture;
     char architecture_name[16];
     /* `count` entries, then a copy of each with no `previous`, for a caller who gives a symbol. */
     module_entry *entries;
     size_t count;
     void *library; /* the backend's */
+    void *object;  /* from dlopen, for the CPU or the simulator */
+
+    /* While cube_compile may give it again: its place in the client's table, and what it is from.
+     */
+    table_link compiled;
+    digest request;
+    char *includes;
 };
+
+/* load.c. Takes over the bytes, which are from malloc. */
+cube_status cube__adopt_module(cube_client *client, cube_module **loaded, char *bytes, size_t size);
+
+/* cube_module_free with no wait, for a module that none of the client's work has used. */
+void cube__drop_module(cube_client *client, cube_module *module);
+
+/* With the lock held: cube_compile no longer finds it. */
+void cube__unlist_module(cube_client *client, cube_module *module);
 
 static inline const module_entry *cube__entry_of(const cube_kernel *kernel) {
     return (const module_entry *)kernel;
@@ -52,10 +74,21 @@ static inline bool cube__is_cutile(const cube_kernel *kernel) {
 cube_status cube__read_module(cube_module *module, size_t size);
 void cube__destroy_module(cube_module *module);
 
+/* Gives an entry a copy of a descriptor, and the symbol of that. */
+cube_status cube__copy_instance(module_entry *entry, const cube_kernel *instance);
+
 /* manifest.c. Reading puts the entries that it describes first, in its order. */
 void cube__begin_manifest(FILE *to);
 void cube__add_to_manifest(FILE *to, const char *symbol, const cube_kernel *source);
 cube_status cube__read_manifest(cube_module *module);
+
+/* Whether a launch can rely on a kernel's numbers, and a parameter's, which came from a file. */
+bool cube__is_sound_kernel(const cube_kernel *kernel);
+bool cube__is_sound_parameter(const cube__parameter *parameter, size_t block);
+
+/* descriptions.c. Makes the entries of a cubin from cube_compile, and none for another. */
+struct cubin;
+cube_status cube__read_descriptions(cube_module *module, const struct cubin *file);
 
 /* symbol.c. A new string: the symbol of an instance, with no promises beyond its parameters'. */
 cube_status cube__symbol_of(char **symbol, const cube_kernel *instance);

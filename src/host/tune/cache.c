@@ -7,6 +7,7 @@ typedef struct table_entry {
     code_origin origin;
     uint64_t unloads; /* when `origin` was last known to lie at `kernel` */
     answer winner;
+    size_t row; /* of a space, in an entry whose kernel is `any_space` */
 } table_entry;
 
 /* A hash table, at most half full. */
@@ -98,24 +99,50 @@ cube_tune_source cube__recall(const tune_call *call, uint64_t shape_class, answe
     const uint64_t unloads = cube__count_unloads();
     const table_entry entry = get(call, shape_class);
     *found = entry.winner;
-    if (entry.kernel && entry.unloads == unloads)
+    if (entry.kernel && entry.unloads == unloads && !(call->kernel->flags & CUBE__LOADED))
         return CUBE_TUNE_FROM_MEMORY;
-    const code_origin origin = cube__origin_of(call->kernel);
+    const code_origin origin = cube__build_of(call->kernel);
     const uint64_t build = origin.build;
     const bool still_good = entry.kernel && cube__same_origin(entry.origin, origin);
     if (!build || !(still_good || find_in_file(call, file_key(call, shape_class, build), found)))
         return 0;
-    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, *found});
+    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, *found, 0});
     return still_good ? CUBE_TUNE_FROM_MEMORY : CUBE_TUNE_FROM_FILE;
 }
 
 void cube__remember(const tune_call *call, uint64_t shape_class, code_origin origin,
                     answer winner) {
     const uint64_t unloads = cube__count_unloads();
-    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, winner});
+    put(call->client, (table_entry){call->kernel, shape_class, origin, unloads, winner, 0});
     const file_entry entry = {.key = file_key(call, shape_class, origin.build),
                               .nanoseconds = (uint64_t)(1e9 * winner.seconds + 1),
                               .config = cube__config_of(winner.instance)};
     if (!call->options->memory_only)
         cube__write_entry(&entry, call->kernel->name);
+}
+
+static const cube_kernel any_space = {.name = "(space)"};
+
+bool cube__recall_row(const tune_call *given, uint64_t space_class, size_t *row) {
+    tune_call call = *given;
+    call.kernel = &any_space;
+    const table_entry known = get(&call, space_class);
+    file_entry entry;
+    *row = known.row;
+    if (known.kernel || call.options->memory_only ||
+        !cube__read_entry(file_key(&call, space_class, 0), &entry))
+        return known.kernel != NULL;
+    *row = entry.config.extents[0];
+    put(call.client, (table_entry){&any_space, space_class, .row = *row});
+    return true;
+}
+
+void cube__remember_row(const tune_call *given, uint64_t space_class, size_t row) {
+    tune_call call = *given;
+    call.kernel = &any_space;
+    put(call.client, (table_entry){&any_space, space_class, .row = row});
+    const file_entry entry = {
+        .key = file_key(&call, space_class, 0), .nanoseconds = 1, .config = {1, {row}}};
+    if (!call.options->memory_only)
+        cube__write_entry(&entry, any_space.name);
 }

@@ -25,4 +25,8 @@ typedef struct file_entry {
 bool cube__read_entry(uint64_t key, file_entry *entry);
 void cube__write_entry(const file_entry *entry, const char *kernel_name);
 
+/* Which config of a space won. Its own build's answer then says whether that still holds. */
+bool cube__recall_row(const tune_call *given, uint64_t space_class, size_t *row);
+void cube__remember_row(const tune_call *given, uint64_t space_class, size_t row);
+
 #endif

@@ -23,25 +23,6 @@ typedef struct path {
     char chars[PATH_MAX];
 } path;
 
-static bool find_path(path *found, const char *suffix) {
-    const char *cache = secure_getenv("XDG_CACHE_HOME");
-    const bool has_cache = cache && cache[0] == '/';
-    const char *root = has_cache ? cache : secure_getenv("HOME");
-    if (!root || root[0] != '/')
-        return false;
-    const int length = snprintf(found->chars, sizeof found->chars, "%s%s/cube/tuning%s", root,
-                                has_cache ? "" : "/.cache", suffix);
-    return (size_t)length < sizeof found->chars;
-}
-
-static void make_folders_of(path file) {
-    for (char *slash = strchr(file.chars + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(file.chars, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 /* A FIFO or a device in the file's place is neither read nor replaced. */
 static FILE *open_cache(const path *name) {
     struct stat facts;
@@ -102,7 +83,7 @@ static bool next_entry(FILE *file, text *line, file_entry *entry) {
 bool cube__read_entry(uint64_t key, file_entry *entry) {
     path name;
     text line;
-    FILE *file = find_path(&name, "") ? open_cache(&name) : NULL;
+    FILE *file = cube__cache_path(name.chars, "tuning") ? open_cache(&name) : NULL;
     if (!file)
         return false;
     bool found = false;
@@ -142,7 +123,7 @@ static void print_entry(FILE *file, const file_entry *entry, const char *kernel_
 static void replace_file(const path *name, FILE *old, const file_entry *entry,
                          const char *kernel_name) {
     path draft;
-    if (!find_path(&draft, ".new"))
+    if (!cube__cache_path(draft.chars, "tuning.new"))
         return;
     (void)unlink(draft.chars);
     FILE *file = fopen(draft.chars, "wxe");
@@ -183,9 +164,10 @@ static bool take_turn(int lock) {
 void cube__write_entry(const file_entry *entry, const char *kernel_name) {
     path name;
     path lock_name;
-    if (!find_path(&name, "") || !find_path(&lock_name, ".lock"))
+    if (!cube__cache_path(name.chars, "tuning") ||
+        !cube__cache_path(lock_name.chars, "tuning.lock"))
         return;
-    make_folders_of(name);
+    cube__make_folders(name.chars);
     const int lock = open(lock_name.chars, O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
     if (lock < 0)
         return;

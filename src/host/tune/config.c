@@ -1,7 +1,13 @@
 /* From a row of CUBE_CONFIGS to a launch. */
 #include <string.h>
 
+#include "../module/module.h"
 #include "tune.h"
+
+code_origin cube__build_of(const cube_kernel *kernel) {
+    return kernel->flags & CUBE__LOADED ? cube__entry_of(kernel)->module->origin
+                                        : cube__origin_of(kernel);
+}
 
 cube_tune_row cube__prepare_row(const tune_call *call, const cube_kernel *instance) {
     const cube_shape *shared = call->launch.shared;

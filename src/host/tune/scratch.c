@@ -161,6 +161,7 @@ cube_status cube__open_scratch(search *self) {
     TRY(cube_open_with(&self->copies.client, &alike));
     cube__end_profile(self->copies.client);
     self->copies.client->sync = false;
+    self->copies.client->tunes_for = owner;
     char *staging = malloc(STAGING_BYTES);
     if (!staging)
         return cube__out_of_memory();

@@ -17,17 +17,22 @@ static bool opens_row(const cube_kernel *instance) {
     return true;
 }
 
-static void enter(const tune_call *call, candidate *trial, const cube_kernel *opener) {
-    const cube_shape config = cube__config_of(opener);
+/* A row of a space has been prepared already, and has a kernel of its own. */
+static void enter(const tune_call *given, candidate *trial, const space_row *of_space) {
+    tune_call own = *given;
+    const tune_call *call = &own;
     const cube_kernel *chosen;
-    trial->instance = opener;
-    trial->row = cube__prepare_row(call, opener);
+    trial->kernel = own.kernel = of_space ? of_space->kernel : given->kernel;
+    trial->instance = of_space ? &of_space->stand_in : trial->instance;
+    trial->row = of_space ? of_space->row : cube__prepare_row(call, trial->instance);
+    const cube_shape config = cube__config_of(trial->instance);
     if (trial->row.skip) {
         trial->verdict = CUBE_TUNE_SKIPPED;
         cube__append(&trial->reason, "prepare skipped it");
         return;
     }
-    const cube_status status = cube__instance_for(call, &config, &chosen);
+    const cube_status status = trial->kernel ? cube__instance_for(call, &config, &chosen)
+                                             : FAIL(of_space->status, "%s", of_space->reason.chars);
     if (status == CUBE_OK)
         trial->instance = chosen;
     else
@@ -35,7 +40,7 @@ static void enter(const tune_call *call, candidate *trial, const cube_kernel *op
 }
 
 static search *list_rows(const tune_call *call) {
-    size_t count = 0;
+    size_t count = call->row_count;
     for (const cube_kernel *instance = call->kernel; instance; instance = instance->previous)
         count += opens_row(instance);
     search *self = calloc(1, sizeof *self + count * sizeof *self->candidates);
@@ -46,8 +51,8 @@ static search *list_rows(const tune_call *call) {
     for (const cube_kernel *instance = call->kernel; instance; instance = instance->previous)
         if (opens_row(instance))
             self->candidates[--count].instance = instance;
-    for (candidate *each = self->candidates; each < self->candidates + self->count; each++)
-        enter(call, each, each->instance);
+    for (size_t i = 0; i < self->count; i++)
+        enter(call, &self->candidates[i], call->rows ? &call->rows[i] : NULL);
     return self;
 }
 

@@ -34,7 +34,7 @@ typedef struct scratch {
 } scratch;
 
 typedef struct candidate {
-    const cube_kernel *instance;
+    const cube_kernel *kernel, *instance;
     cube_tune_row row;
     cube_tune_verdict verdict; /* 0 while it is in the running */
     cube_status status;        /* of a row that was refused or faulted */

@@ -33,7 +33,7 @@ cube_status cube__run_row(search *self, const candidate *trial, size_t runs, dou
 
     const double start = now();
     for (size_t run = 0; run < runs; run++)
-        TRY(cube_launch_boxed(client, call->kernel, trial->row.grid, arguments, count));
+        TRY(cube_launch_boxed(client, trial->kernel, trial->row.grid, arguments, count));
     TRY(cube_wait(client));
     *seconds = (now() - start) / (double)runs;
     return CUBE_OK;

@@ -1,6 +1,7 @@
 /* cube_tune: ask the caches, and else search the configs. */
 #include <string.h>
 
+#include "../module/module.h"
 #include "cache.h"
 
 static const cube_tune_options defaults;
@@ -32,8 +33,8 @@ static cube_status check_arguments(const tune_call *call) {
 
 /* A cached row may not suit every call of its class. Such calls form a class of their own, so that
  * neither answer pushes out the other. */
-static cube_tune_source recall_usable(const tune_call *call, uint64_t *shape_class, answer *winner,
-                                      cube_tune_row *row) {
+cube_tune_source cube__recall_usable(const tune_call *call, uint64_t *shape_class, answer *winner,
+                                     cube_tune_row *row) {
     cube_tune_source source;
     while ((source = cube__recall(call, *shape_class, winner))) {
         *row = cube__prepare_row(call, winner->instance);
@@ -45,40 +46,61 @@ static cube_tune_source recall_usable(const tune_call *call, uint64_t *shape_cla
     return source;
 }
 
-/* An answer belongs to a build, and only a program or a library says which build it is. */
+/* An answer belongs to a build, and only a program, a library or a module names its build. */
 static cube_status measure(const tune_call *call, uint64_t shape_class, answer *winner,
                            cube_tune_row *row) {
-    const code_origin origin = cube__origin_of(call->kernel);
+    const code_origin origin = cube__build_of(call->kernel);
     if (!origin.build)
         return FAIL(CUBE_ERROR_UNSUPPORTED,
-                    "it was made at run time, as a loaded module's kernels are; only a kernel that "
-                    "is compiled into the program or a shared library can be tuned");
+                    "its descriptor was made at run time; only a kernel of the program, a shared "
+                    "library or a module can be tuned");
     TRY(cube__refuse_capture(call->client, "timing its rows"));
     TRY(cube__search_configs(call, winner, row));
     cube__remember(call, shape_class, origin, *winner);
     return CUBE_OK;
 }
 
-static cube_status tune(const tune_call *call, cube_tune_result *best) {
+cube_status cube__begin_tuning(tune_call *call, const cube_argument *arguments, size_t count,
+                               uint64_t *shape_class) {
+    static const cube_argument none; /* memcpy takes no null pointer, even for no bytes */
+    call->options = call->options ? call->options : &defaults;
+    if (count > 0 && !arguments)
+        return FAIL(CUBE_ERROR_INVALID, "the list of arguments is NULL");
+    TRY(cube__split_options(count ? arguments : &none, count, &call->launch));
+    TRY(check_options(call->options));
+    TRY(check_arguments(call));
+    return cube__classify(call, shape_class);
+}
+
+cube_tune_result cube__result_of(answer winner, const cube_tune_row *row, cube_tune_source source) {
+    cube_tune_result best = {.config.kind = CUBE__ARGUMENT_CONFIG,
+                             .config.as.list = cube__config_of(winner.instance),
+                             .grid = row->grid,
+                             .shared_bytes = row->shared_bytes,
+                             .constant_count = winner.instance->constant_count,
+                             .seconds = winner.seconds,
+                             .source = source};
+    memcpy(best.constants, winner.instance->constants, sizeof best.constants);
+    return best;
+}
+
+static cube_status tune(tune_call *call, cube_tune_result *best, const cube_argument *arguments,
+                        size_t count) {
     uint64_t shape_class;
     answer winner;
     cube_tune_row row;
-    TRY(check_options(call->options));
-    TRY(check_arguments(call));
-    TRY(cube__classify(call, &shape_class));
-    cube_tune_source source = recall_usable(call, &shape_class, &winner, &row);
+    if (cube__is_cutile(call->kernel))
+        return FAIL(CUBE_ERROR_UNSUPPORTED, "cuTile made it, so it has no configs to tune");
+    if (call->kernel->flags & CUBE__LOADED &&
+        cube__entry_of(call->kernel)->module->client != call->client)
+        return FAIL(CUBE_ERROR_INVALID, "its module belongs to another client");
+    TRY(cube__begin_tuning(call, arguments, count, &shape_class));
+    cube_tune_source source = cube__recall_usable(call, &shape_class, &winner, &row);
     if (!source || call->options->retune) {
         TRY(measure(call, shape_class, &winner, &row));
         source = CUBE_TUNE_MEASURED;
     }
-    *best = (cube_tune_result){.config.kind = CUBE__ARGUMENT_CONFIG,
-                               .config.as.list = cube__config_of(winner.instance),
-                               .grid = row.grid,
-                               .shared_bytes = row.shared_bytes,
-                               .constant_count = winner.instance->constant_count,
-                               .seconds = winner.seconds,
-                               .source = source};
-    memcpy(best->constants, winner.instance->constants, sizeof best->constants);
+    *best = cube__result_of(winner, &row, source);
     return CUBE_OK;
 }
 
@@ -87,13 +109,8 @@ static cube_status start(tune_call *call, cube_tune_result *best, const cube_arg
     TRY(cube__check_client(call->client));
     if (!call->kernel)
         return FAIL(CUBE_ERROR_INVALID, "the kernel is NULL");
-    if (count > 0 && !arguments)
-        return FAIL(CUBE_ERROR_INVALID, "the list of arguments is NULL");
     TRY(cube__check_version(call->kernel));
-    static const cube_argument none; /* memcpy takes no null pointer, even for no bytes */
-    cube_status status = cube__split_options(count ? arguments : &none, count, &call->launch);
-    if (status == CUBE_OK)
-        status = tune(call, best);
+    const cube_status status = tune(call, best, arguments, count);
     if (status != CUBE_OK)
         cube__say("kernel %s: %s", call->kernel->name, cube_last_error());
     return status;
@@ -102,7 +119,7 @@ static cube_status start(tune_call *call, cube_tune_result *best, const cube_arg
 cube_status cube_tune_boxed(cube_client *client, cube_tune_result *best,
                             const cube_tune_options *options, const cube_kernel *kernel,
                             cube_grid grid, const cube_argument *arguments, size_t count) {
-    tune_call call = {client, options ? options : &defaults, kernel, &grid, {0}};
+    tune_call call = {client, options, kernel, .grid = &grid};
     if (!best)
         return FAIL(CUBE_ERROR_INVALID, "cube_tune: the place for the result is NULL");
     const cube_status status = start(&call, best, arguments, count);

@@ -5,6 +5,17 @@
 #include <cube/tune.h>
 
 #include "../launch/launch.h"
+#include "../launch/origin.h"
+
+/* One config of a cube_config_space. */
+typedef struct space_row {
+    cube_kernel stand_in; /* has only its constants */
+    cube_tune_row row;
+    cube_module *module;
+    const cube_kernel *kernel; /* null if it was skipped, or did not compile */
+    cube_status status;
+    text reason;
+} space_row;
 
 typedef struct tune_call {
     cube_client *client;
@@ -12,6 +23,8 @@ typedef struct tune_call {
     const cube_kernel *kernel;
     const cube_grid *grid;
     launch_call launch;
+    const space_row *rows; /* that are searched in place of the kernel's own, or null */
+    size_t row_count;
 } tune_call;
 
 /* The row that won, and its time. */
@@ -20,7 +33,19 @@ typedef struct answer {
     double seconds;
 } answer;
 
-/* config.c. The instance's row, after the caller's `prepare`. */
+/* tune.c. Checks the options and the arguments, and finds their class. */
+cube_status cube__begin_tuning(tune_call *call, const cube_argument *arguments, size_t count,
+                               uint64_t *shape_class);
+
+/* A cached row that suits the call, if there is one. The class may move on to another. */
+cube_tune_source cube__recall_usable(const tune_call *call, uint64_t *shape_class, answer *winner,
+                                     cube_tune_row *row);
+cube_tune_result cube__result_of(answer winner, const cube_tune_row *row, cube_tune_source source);
+
+/* config.c. The build that a kernel is from, which for a module's is that module. */
+code_origin cube__build_of(const cube_kernel *kernel);
+
+/* The instance's row, after the caller's `prepare`. */
 cube_tune_row cube__prepare_row(const tune_call *call, const cube_kernel *instance);
 
 /* The instance that the call would launch with this cube_config. */

@@ -129,6 +129,7 @@ typedef void cube__place_keeper(cube__place *place, bool puts);
 CUBE__API __attribute__((cold, pure)) uint64_t cube__cpu_position(size_t offset, size_t bytes);
 
 CUBE__API extern __thread cube__place cube__sim_place;
+CUBE__API __attribute__((const)) cube__place *cube__sim_here(void);
 
 /* In the simulator `runtime` points to the unit's place. An access says whether other units ran. */
 CUBE__API bool cube__sim_access(void *runtime, const cube__access *access);

@@ -21,6 +21,14 @@
 #define CUBE__GENERIC_FAILED
 #endif
 
+/* cube_compile may give either list, in place of the file's. */
+#if defined CUBE__GIVEN_TYPES && !defined CUBE_TYPES
+#define CUBE_TYPES CUBE__GIVEN_TYPES
+#endif
+#if defined CUBE__GIVEN_CONFIGS && !defined CUBE_CONFIGS
+#define CUBE_CONFIGS CUBE__GIVEN_CONFIGS
+#endif
+
 #if !defined CUBE_TYPES && !defined CUBE_CONFIGS
 #error "cube: define CUBE_TYPES or CUBE_CONFIGS before CUBE_GENERIC_BEGIN"
 #define CUBE__GENERIC_FAILED
@@ -35,6 +43,14 @@
 #ifdef CUBE_CONFIGS
 #undef CUBE__CONFIG_LIST
 #define CUBE__CONFIG_LIST CUBE_CONFIGS
+#endif
+#ifdef CUBE__GIVEN_TYPES
+#undef CUBE__TYPE_LIST
+#define CUBE__TYPE_LIST CUBE__GIVEN_TYPES
+#endif
+#ifdef CUBE__GIVEN_CONFIGS
+#undef CUBE__CONFIG_LIST
+#define CUBE__CONFIG_LIST CUBE__GIVEN_CONFIGS
 #endif
 #endif
 

@@ -22,6 +22,10 @@
 #ifdef CUBE__EXPORT
 #include CUBE__TARGET_EXPORT
 #endif
+#define CUBE__DESCRIBE_INSTANCE(name, id, ...)
+#ifdef CUBE__COMPILED
+#include CUBE__TARGET_COMPILED
+#endif
 
 /* `tiled` is 1 for a tile kernel, else 0. */
 #define CUBE__KERNEL(tiled, name, ...) \
@@ -47,6 +51,7 @@
                 __VA_ARGS__); \
     } \
     CUBE__GPU_ENTRY(name, id) \
+    CUBE__DESCRIBE_INSTANCE(name, id, __VA_ARGS__) \
     CUBE__HOST_ENTRIES(id, !tiled CUBE__PASS(_COVERS, id, __VA_ARGS__)) \
     static const cube__parameter id##_parameters[] = {CUBE__PASS(_ROW, id, __VA_ARGS__) \
                                                           CUBE__ZERO}; \

@@ -132,9 +132,11 @@
 #ifdef __CUDACC__
 #define CUBE__TARGET_GPU_ENTRY "../target/cuda/entry.h"
 #define CUBE__TARGET_POOL_NEED "../target/cuda/pool_need.h"
+#define CUBE__TARGET_COMPILED "../target/cuda/compiled.h"
 #else
 #define CUBE__TARGET_GPU_ENTRY "../target/cpu/no_gpu_entry.h"
 #define CUBE__TARGET_POOL_NEED "../target/cpu/no_pool_need.h"
+#define CUBE__TARGET_COMPILED "../target/cpu/compiled.h"
 #endif
 #define CUBE__TARGET_EXPORT "../target/cuda/export.h"
 

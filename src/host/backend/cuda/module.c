@@ -20,7 +20,8 @@ static cube_status load(cube_client *client, cube_module *module) {
     module->library = library;
     for (module_entry *entry = module->entries; entry < module->entries + module->count; entry++) {
         CUkernel handle;
-        const CUresult error = cube__driver.cuLibraryGetKernel(&handle, library, entry->symbol);
+        const CUresult error = cube__driver.cuLibraryGetKernel(
+            &handle, library, entry->function ? entry->function : entry->symbol);
         if (error == CUDA_ERROR_NO_BINARY_FOR_GPU)
             return refuse_architecture(client, module);
         TRY(cube__driver_status(error, "cuLibraryGetKernel"));

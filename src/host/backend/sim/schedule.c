@@ -12,6 +12,10 @@ enum { DEADLOCK_TURNS = 1 << 10, DEADLOCK_STEPS = 1 << 22 };
 
 _Thread_local cube__place cube__sim_place;
 
+cube__place *cube__sim_here(void) {
+    return &cube__sim_place;
+}
+
 /* SplitMix64. */
 uint32_t cube__sim_random_below(simulator *sim, uint32_t limit) {
     if (!sim->seed)

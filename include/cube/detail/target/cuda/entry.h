@@ -58,13 +58,15 @@ CUBE__INLINE constexpr int cube__resident_here(int units, int cubes) {
 }
 
 /* Where the body is not built, an odd launch bound tells the host so. A bound of 0 is none. */
-#define CUBE__GPU_ENTRY(name, id) \
-    static __global__ void __launch_bounds__( \
-        id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), \
-        id##_built ? cube__resident_here(id##_units, id##_resident) : 0) \
-        CUBE__READABLE(gpu_, name)(CUBE__UNUSED const __grid_constant__ id##_arguments block) { \
+#define CUBE__GLOBAL_FUNCTION(function, id) \
+    __global__ void __launch_bounds__(id##_built ? id##_units : CUBE__STUB_UNITS(id##_units), \
+                                      id##_built ? cube__resident_here(id##_units, id##_resident) \
+                                                 : 0) \
+        function(CUBE__UNUSED const __grid_constant__ id##_arguments block) { \
         CUBE__GPU_BODY(id) \
-    } \
+    }
+#define CUBE__GPU_ENTRY(name, id) \
+    static CUBE__GLOBAL_FUNCTION(CUBE__READABLE(gpu_, name), id); \
     static int id##_find(void **handle) { \
         return cube__find_gpu_code(handle, (const void *)CUBE__READABLE(gpu_, name)); \
     }

@@ -30,17 +30,19 @@ template <int> __global__ void __launch_bounds__(CUBE__PLANE) cube__probe() {}
 #define CUBE__INSTANCE_OWNER char(*)[2 + CUBE__NUMBER(_NOW)][1 + CUBE__NUMBER(_SECTION)]
 #define CUBE__HELPER_OWNER cube__pick<!CUBE__GENERIC_OPEN, void *, CUBE__INSTANCE_OWNER>
 
-#ifdef __CUDA_ARCH__
-#define CUBE__NOTE_NEED(level, bytes, spare, hopper) (void)0
-#else
-#define CUBE__NOTE_NEED(level, bytes, spare, hopper) \
+#define CUBE__NOTE_IN(variable, level, bytes, spare, hopper) \
     { \
         struct cube__Site; \
-        (void)&cube__need_noted< \
+        (void)&variable< \
             cube__pick<CUBE__KERNEL_FLAGS == 0, CUBE__HELPER_OWNER, __typeof__(cube__owner)>, \
             cube__pick<(level) == CUBE__POOL_LEVELS, cube__Site, void>, (level), (bytes), (spare), \
             (hopper)>; \
     }
+
+#ifdef __CUDA_ARCH__
+#define CUBE__NOTE_NEED(...) (void)0
+#else
+#define CUBE__NOTE_NEED(...) CUBE__NOTE_IN(cube__need_noted, __VA_ARGS__)
 #endif
 
 #define CUBE__POOL_PROBE(id) \

@@ -46,7 +46,11 @@ CUBE__EXTERN uintptr_t cube__sim_caller(void);
     } while (0)
 
 /* All files share one place. */
+#ifdef CUBE__COMPILED /* A module can import only functions. */
+#define cube__here (*cube__sim_here())
+#else
 #define cube__here cube__sim_place
+#endif
 #define CUBE__POSITION(field) cube__here.field
 #define CUBE__POSITION_ON(field, axis) cube__here.field[axis]
 
