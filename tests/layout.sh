@@ -28,6 +28,10 @@ find kernels -name '*.cu' -o -name '*.h' | sort | xargs awk '
     inside && /^ *# *define/ { print FILENAME ":" FNR ": a step of a kernel is a cube_fn, not a #define"; found = 1 }
     END { exit found }' || status=1
 
+while read -r name; do
+    grep -qF "X($name)" src/host/module/host_code.c || { echo "A module must import cube__$name: see host_code.c" && status=1; }
+done < <(grep -rhoE '^CUBE__(API|EXTERN) .*cube__(cpu|sim)_\w+\(' include | grep -oE '(cpu|sim)_\w+')
+
 for target in '' -DCUBE_SIM; do
     # Only the compiler's own headers can be found.
     text=$("${cc[@]}" $target -nostdinc -ffreestanding -isystem "$("${cc[@]}" -print-file-name=include)" \

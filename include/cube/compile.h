@@ -19,7 +19,9 @@ typedef struct cube_compile_options {
     double seconds;             /* the most that the compiler may take; 600 */
     bool memory_only;           /* neither reads nor writes the cache's files */
     uint8_t reserved8[7];
-    uint64_t reserved[23];
+    const char *own_folder;   /* where #include "..." looks first, for cube_compile's source */
+    const volatile int *stop; /* the compiler is stopped once this is not 0 */
+    uint64_t reserved[21];
 } cube_compile_options;
 
 CUBE__REQUIRE(sizeof(cube_compile_options) == 256,

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Complex, Real
 from operator import index
 from struct import Struct
 from struct import error as PackError
@@ -137,7 +138,7 @@ def plain_record(given: Any, kept: list[Any]) -> bytes:
         return (
             pack_signed(SIGNED, 0, 0, number) if number < 0 else pack_word(UNSIGNED, 0, 0, number)
         )
-    if hasattr(given, "__float__") and not isinstance(given, complex):
+    if hasattr(given, "__float__") and (isinstance(given, Real) or not isinstance(given, Complex)):
         return pack_real(REAL, 0, 0, float(given))
     raise TypeError(
         f"a launch takes arrays that have __dlpack__, numbers, None, and a struct's bytes, and "

@@ -1,5 +1,6 @@
 """Memory of cube's own, for outputs where a library's arrays cannot be written."""
 
+import sys
 from collections.abc import Sequence
 from ctypes import byref, c_bool, c_void_p
 from typing import Any
@@ -26,6 +27,10 @@ class Array:
     def __del__(self) -> None:
         if self._tensor:
             self._free(self._client.handle, self._tensor)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        numpy = sys.modules["numpy"]
+        return numpy.array(numpy.from_dlpack(self), dtype, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return (2, int(self.device.partition(":")[2])) if self._client.stream else (1, 0)

@@ -4,7 +4,6 @@ import atexit
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 from ._arguments import View
@@ -12,7 +11,7 @@ from ._client import Client
 from ._errors import check
 from ._producers import LEGACY_STREAM, Producer, producers
 
-simulating: ContextVar[Client | None] = ContextVar("simulating", default=None)
+simulators: list[Client] = []  # for all threads, or a race in a worker would pass unseen
 
 
 class Clients(dict[tuple[int, int | None], Client]):
@@ -48,7 +47,7 @@ def client_for(arguments: Iterable[Any]) -> tuple[Client, Producer | None, bool]
             gpu, owner = number, producer
         elif number >= 0 or not producer.knows_stream:
             gpu, waits = gpu if owner else max(gpu, number), True
-    if simulated := simulating.get():
+    for simulated in simulators[-1:]:
         return simulated, None, True
     if owner:
         return clients[gpu, owner.stream(gpu)], owner, waits
@@ -74,10 +73,12 @@ def wait() -> None:
 
 @contextmanager
 def simulator(seed: int = 0) -> Iterator[Client]:
-    """In this block, calls run in the simulator, on host arrays. A seed varies its schedule."""
-    with Client("sim", seed=seed) as client:
-        token = simulating.set(client)
-        try:
-            yield client
-        finally:
-            simulating.reset(token)
+    """During this block, every thread's calls run in the simulator. A seed varies its schedule."""
+    client = Client("sim", seed=seed)
+    simulators.append(client)
+    try:
+        yield client
+    finally:
+        simulators.remove(client)
+        with client.turn:
+            client.close()

@@ -1,7 +1,9 @@
 """cube's statuses as exceptions."""
 
 import os
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from ctypes import c_int
 from operator import index
 
 from ._native import FAULT, INVALID, Shape, core
@@ -23,7 +25,13 @@ class Fault(Error):
     line = 0
 
 
-def failure(code: int) -> Error:
+# `error` is what a callback raised, which C could pass on only as a status.
+from_callback = threading.local()
+
+
+def failure(code: int) -> BaseException:
+    if raised := vars(from_callback).pop("error", None):
+        return raised
     sentence = core.cube_last_error().decode(errors="replace")
     if code != FAULT:
         return Error(sentence, code)
@@ -36,6 +44,29 @@ def failure(code: int) -> Error:
 def check(code: int) -> None:
     if code:
         raise failure(code)
+
+
+def check_long(call: Callable[[], int], stop: c_int) -> None:
+    """Another thread makes the call, so that Ctrl-C reaches this one, which then sets `stop`."""
+    errors: list[BaseException] = []
+    done = threading.Event()
+
+    def run() -> None:
+        try:
+            check(call())
+        except BaseException as error:  # noqa: BLE001 - the caller's thread raises it
+            errors.append(error)
+        finally:
+            done.set()
+
+    threading.Thread(target=run).start()
+    try:
+        done.wait()
+    finally:
+        stop.value = 1
+        done.wait()
+    if errors:
+        raise errors[0]
 
 
 def number_of(name: str, names: Mapping[str, int], what: str) -> int:

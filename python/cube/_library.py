@@ -11,9 +11,9 @@ from typing import Any, Generic, ParamSpec
 
 from ._client import Call, by_handle
 from ._current import client_for, finish
-from ._errors import Error, check, within
+from ._errors import Error, check, from_callback, within
 from ._module import Kernel, compile
-from ._native import FOLDER, INVALID, NONE, Shape, Tensor, core, glue
+from ._native import FOLDER, INVALID, NONE, Shape, Tensor, glue
 
 Parameters = ParamSpec("Parameters")
 functions = glue
@@ -51,10 +51,8 @@ def find_kernel(client: int, place: Any, name: bytes, config: Any) -> int:
         constants = tuple(config.contents.extents[: config.contents.rank]) if config else ()
         place[0] = kernel_for(name, constants).handle_on(by_handle[client])
     except BaseException as error:  # noqa: BLE001 - it cannot pass through C
-        code, text = (
-            (error.code, str(error)) if isinstance(error, Error) else (INVALID, repr(error))
-        )
-        return int(core.cube_fail(code, b"%s", text.encode()))
+        from_callback.error = error
+        return INVALID
     return 0
 
 
@@ -72,6 +70,8 @@ class Options:
         for name, value in self.values.items():
             if value is None:
                 continue
+            if name in ("scale", "eps") and value == 0:
+                raise Error(f"{name} cannot be 0; leave it out for its default")
             if kinds[name] is Tensor:
                 value = call.tensor(value)
             elif kinds[name] is POINTER(Tensor):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from ctypes import byref, c_char_p, c_size_t, c_void_p, pointer
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p, pointer
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -11,18 +11,18 @@ from . import _tuning
 from ._arguments import Grid, is_array, option_records, records_of
 from ._client import Call, Client
 from ._current import client_for, finish
-from ._errors import Error, c_text, check, failure
+from ._errors import Error, c_text, check, check_long, failure
 from ._native import CompileOptions, ConfigSpace, core, glue
 
 Path = str | os.PathLike[str]
-Config = Sequence[int]
+Config = Sequence[int] | int
 launch = glue.cube_python_launch
 
 
 @dataclass(frozen=True)
 class Source:
-    text: bytes | None
-    path: bytes | None
+    text: bytes
+    own_folder: bytes | None
     types: bytes | None
     configs: bytes | None
     defines: tuple[bytes, ...]
@@ -31,15 +31,16 @@ class Source:
     compiler: bytes | None
     seconds: float
 
-    def options(self) -> CompileOptions:
+    def options(self, stop: c_int) -> Any:
         lists = ((c_char_p * (len(each) + 1))(*each) for each in (self.defines, self.folders))
-        return CompileOptions(
-            self.types, self.configs, *lists, self.name, self.compiler, seconds=self.seconds
-        )
+        made = CompileOptions(self.types, self.configs, *lists, self.name, self.compiler)
+        made.seconds, made.own_folder, made.stop = self.seconds, self.own_folder, pointer(stop)
+        return pointer(made)
 
     def module_on(self, client: Client) -> c_void_p:
-        module, call = c_void_p(), core.cube_compile_file if self.path else core.cube_compile
-        check(call(client.handle, byref(module), self.path or self.text, byref(self.options())))
+        module, stop = c_void_p(), c_int()
+        given = client.handle, byref(module), self.text, self.options(stop)
+        check_long(partial(core.cube_compile, *given), stop)
         return module
 
 
@@ -50,8 +51,14 @@ def rows_text(rows: str | Iterable[Any] | None, what: str) -> bytes | None:
     return None if rows is None else c_text(rows, what)
 
 
+def constants(config: Config) -> tuple[int, ...]:
+    return tuple(config) if isinstance(config, Iterable) else (config,)
+
+
 class Module:
     """Its kernels are its attributes, and its items. Each device compiles it at first use."""
+
+    __iter__ = None  # only a device's compiler knows the names
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -73,7 +80,7 @@ def compile(
     *,
     path: Path | None = None,
     types: str | Iterable[str | tuple[str, str]] | None = None,
-    configs: str | Iterable[Config | int] | None = None,
+    configs: str | Iterable[Config] | None = None,
     defines: Mapping[str, object] | None = None,
     folders: Iterable[Path] = (),
     name: str | None = None,
@@ -94,9 +101,14 @@ def compile(
         key: 1 if value is None else int(value) if isinstance(value, bool) else value
         for key, value in (defines or {}).items()
     }
+    if path is not None:
+        with open(path := os.path.abspath(path), "rb") as file:
+            source, name = os.fsdecode(file.read()), name or path
+        if "\0" in source:
+            raise Error(f"{path} has a zero byte, as UTF-16 and binary files do; save it as UTF-8")
     made = Source(
-        None if source is None else c_text(source, "the source"),
-        None if path is None else c_text(os.path.abspath(path), "the path"),
+        c_text(source or "", "the source"),
+        None if path is None else os.fsencode(os.path.dirname(path)),
         rows_text(types, "the list of types"),
         rows_text(configs, "the list of configs"),
         tuple(c_text(f"{key}={value}", "a define") for key, value in values.items()),
@@ -122,6 +134,9 @@ class Kernel:
     trials: tuple[_tuning.Trial, ...] = field(default=(), repr=False)
     handles: dict[int, c_void_p] = field(default_factory=dict, repr=False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"handles": {}}
+
     def handle_on(self, client: Client) -> c_void_p:
         if (handle := self.handles.get(client.serial)) is None:
             handle, module = c_void_p(), self.source.module_on(client)
@@ -141,7 +156,11 @@ class Kernel:
         client, owner, waits = client_for(arguments)
         kept: list[Any] = []
         records = records_of(arguments, owner, client.stream, kept)
-        if (config := config or self.config) or types or shared_bytes:
+        if (
+            (config := self.config if config is None else constants(config))
+            or types
+            or shared_bytes
+        ):
             records += option_records(config, types, shared_bytes, kept)
         if type(grid) is not Grid:
             grid = _tuning.grid_for(grid, config)
@@ -167,7 +186,7 @@ class Kernel:
         shared_bytes: int = 0,
     ) -> None:
         """For Client.bind."""
-        config = config or self.config
+        config = self.config if config is None else constants(config)
         wrapped = [call.tensor(each) if is_array(each) else each for each in arguments]
         records = records_of(wrapped, None, None, call.kept)
         records += option_records(config, types, shared_bytes, call.kept)
@@ -178,7 +197,7 @@ class Kernel:
         self,
         grid: _tuning.GridFor,
         *arguments: Any,
-        configs: Iterable[Config | int] | None = None,
+        configs: Iterable[Config] | None = None,
         types: str | Sequence[str] | None = None,
         shared_bytes: int = 0,
         tolerance: float = 0,
@@ -196,9 +215,11 @@ class Kernel:
         if configs is None:
             config, taken = search.run(client, self.handle_on(client), None, records)
         else:
-            options = pointer(replace(source, configs=None).options())
+            options = replace(source, configs=None).options(search.stop)
             name = c_text(self.name, "the kernel's name")
-            space = ConfigSpace(source.text, source.path, options, name, *_tuning.table_of(configs))
+            space = ConfigSpace(
+                source.text, None, options, name, *_tuning.table_of(map(constants, configs))
+            )
             config, taken = search.run(client, None, space, records)
             source = replace(source, configs=rows_text([config], "the config"))
         return Kernel(source, self.name, config, taken, tuple(search.trials))

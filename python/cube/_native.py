@@ -88,7 +88,9 @@ class CompileOptions(Structure):
         *fields(c_char_p, "name compiler architecture"),
         ("seconds", c_double),
         ("memory_only", c_bool),
-        reserved(23),
+        ("own_folder", c_char_p),
+        ("stop", POINTER(c_int)),
+        reserved(21),
     )
 
 

@@ -43,6 +43,11 @@ class NumPy(Producer):
 class Jax(Producer):
     read_only = True
 
+    def gpu(self, array: Any) -> int:
+        if isinstance(array, sys.modules["jax"].core.Tracer):
+            raise TypeError("under jax.jit an array has no memory; launch in a jax.pure_callback")
+        return super().gpu(array)
+
 
 class CuPy(Producer):
     knows_stream = True

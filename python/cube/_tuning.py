@@ -1,12 +1,13 @@
 """One search for a kernel's fastest config."""
 
 from collections.abc import Callable, Iterable, Sequence
-from ctypes import byref, c_int64, c_size_t, c_void_p, memmove
+from ctypes import byref, c_int, c_int64, c_size_t, c_void_p, memmove
+from functools import partial
 from typing import Any, NamedTuple
 
 from ._arguments import INFERRED, Grid
 from ._client import Client
-from ._errors import Error, check, shape_of, within
+from ._errors import Error, check_long, shape_of, within
 from ._native import ConfigSpace, Prepare, Report, Shape, TuneOptions, TuneResult, core, glue
 
 GridFor = Grid | Callable[..., Grid]
@@ -32,11 +33,8 @@ def grid_for(grid: GridFor, config: Sequence[int] | None) -> Grid:
     return made
 
 
-def table_of(configs: Iterable[Sequence[int] | int]) -> tuple[Any, int, int]:
-    rows = [
-        constants_of(shape_of(row if isinstance(row, Iterable) else [row], "a config"))
-        for row in configs
-    ]
+def table_of(configs: Iterable[Sequence[int]]) -> tuple[Any, int, int]:
+    rows = [constants_of(shape_of(row, "a config")) for row in configs]
     if len({len(row) for row in rows}) != 1:
         raise Error("there must be one config or more, all of one length")
     numbers = [number for row in rows for number in row]
@@ -56,7 +54,7 @@ class Search:
         workspaces: Iterable[int],
         retune: bool,
     ) -> None:
-        self.grid = grid
+        self.grid, self.stop = grid, c_int()
         self.trials: list[Trial] = []
         self.raised: list[BaseException] = []
         mask = sum({1 << within(each, 0, 24, "a workspace's index") for each in workspaces})
@@ -92,16 +90,11 @@ class Search:
         options = TuneOptions(Prepare(self.prepare), Report(self.report), **self.options)
         grid = INFERRED if callable(self.grid) else grid_for(self.grid, None)
         where = kernel, space and byref(space), grid
-        with client.turn:
-            status = glue.cube_python_tune(
-                client.handle,
-                byref(best),
-                byref(options),
-                *where,
-                b"".join(records),
-                c_size_t(len(records)),
-            )
-        if self.raised:
-            raise self.raised[0]
-        check(status)
+        given = byref(best), byref(options), *where, b"".join(records), c_size_t(len(records))
+        try:
+            with client.turn:
+                check_long(partial(glue.cube_python_tune, client.handle, *given), self.stop)
+        finally:
+            if self.raised:
+                raise self.raised[0] from None
         return constants_of(best.config), best.seconds

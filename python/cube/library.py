@@ -1,5 +1,5 @@
 """The kernel library. Each function is the C call of its name, with its options as keywords: the
-outputs come first, None is an absent array, and 0 means an option's default."""
+outputs come first, and None is an absent array or an option's default."""
 
 from ctypes import c_bool, c_int
 from typing import Any, Literal
@@ -61,7 +61,7 @@ def layer_norm(
     weight: Array = None,
     bias: Array = None,
     *,
-    eps: float = 0,
+    eps: float | None = None,
     mean: Array = None,
     rstd: Array = None,
 ) -> Arguments:
@@ -71,7 +71,7 @@ def layer_norm(
 
 @Function
 def rms_norm(
-    out: Array, x: Array, weight: Array = None, *, eps: float = 0, rstd: Array = None
+    out: Array, x: Array, weight: Array = None, *, eps: float | None = None, rstd: Array = None
 ) -> Arguments:
     """Along the last axis. It writes any `rstd`, for the backward pass."""
     return out, x, weight, Options(NormOptions, eps=eps, rstd=rstd)
@@ -120,7 +120,7 @@ def cross_entropy(
     logits: Array,
     labels: Array,
     *,
-    scale: float = 0,
+    scale: float | None = None,
     skip_negative: bool = False,
 ) -> Arguments:
     """Each row's loss, and its gradient unless that is None."""
@@ -140,9 +140,9 @@ def matmul(
     a: Array,
     b: Array,
     *,
-    scale: float = 0,
+    scale: float | None = None,
     bias: Array = None,
-    activation: Activation = "",
+    activation: Activation | None = None,
     accumulate: bool = False,
     allow_tf32: bool = False,
     allow_i8: bool = False,
@@ -157,7 +157,7 @@ def matmul(
         MatmulOptions,
         scale=scale,
         bias=bias,
-        activation=_number(activation, Activation, "activation"),
+        activation=_number(activation or "", Activation, "activation"),
         accumulate=accumulate,
         allow_tf32=allow_tf32,
         allow_i8=allow_i8,
@@ -177,7 +177,7 @@ def attention(
     k: Array,
     v: Array,
     *,
-    scale: float = 0,
+    scale: float | None = None,
     causal: bool = False,
     window: int = 0,
     soft_cap: float = 0,
@@ -213,7 +213,7 @@ def attention_backward(
     v: Array,
     *,
     log_sum_exp: Array,
-    scale: float = 0,
+    scale: float | None = None,
     causal: bool = False,
     window: int = 0,
     soft_cap: float = 0,

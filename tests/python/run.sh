@@ -5,8 +5,8 @@ set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 export BUILT_KERNELS
 BUILT_KERNELS=$(realpath "$BUILD/lib/libcube-kernels.so")
-python=$("$PYTHON" -c 'import hatchling, numpy, pytest, sys; print(sys.executable)' 2>/dev/null) || {
-    echo "skipped, since $PYTHON lacks pytest, NumPy or hatchling"
+python=$("${PYTHON:-python3}" -c 'import hatchling, numpy, pytest, sys; print(sys.executable)' 2>/dev/null) || {
+    echo "skipped, since ${PYTHON:-python3} lacks pytest, NumPy or hatchling"
     echo '0 passed, 0 failed, 1 skipped'
     exit
 }

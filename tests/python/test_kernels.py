@@ -1,6 +1,10 @@
 import ctypes
 import gc
+import os
+import pickle
+import signal
 import struct
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -106,6 +110,30 @@ def test_the_simulator_finds_a_race():
         assert np.array_equal(y, counting(64)[::-1])
         with pytest.raises(cube.Fault, match="'held'"):
             kernels.reverse(cube.over(64), y, False)
+        with pytest.raises(cube.Fault, match="'held'"), ThreadPoolExecutor(1) as pool:
+            pool.submit(kernels.reverse, cube.over(64), y, False).result()
+
+
+def test_a_module_keeps_its_text_and_can_be_pickled(tmp_path):
+    (file := tmp_path / "kernels.cu").write_bytes(FILE.read_bytes())
+    module, y = cube.compile(file, name=str(FILE)), counting(64)
+    file.write_text("#error")
+    module.reverse(cube.over(64), y, True)
+    pickle.loads(pickle.dumps(module)).reverse(cube.over(32), y, True)
+    assert np.array_equal(y, counting(64))
+    with pytest.raises(TypeError, match="not iterable"):
+        list(module)
+
+
+def test_an_interrupt_stops_the_compiler(tmp_path, monkeypatch):
+    (slow := tmp_path / "slow").write_text("#!/bin/sh\nexec sleep 1000\n")
+    slow.chmod(0o700)
+    monkeypatch.setenv("CC", str(slow))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt), cube.simulator():
+        cube.library.copy(counting(3), counting(3))
+    signal.signal(signal.SIGINT, before)
 
 
 def test_compile_errors():
@@ -122,7 +150,7 @@ def test_compile_errors():
 def test_parts_are_cut_to_the_config_and_tuned():
     shift = cube.compile(TILES, types=["i32"], defines={"SHIFT": 5}).shift
     x = np.arange(1001, dtype=np.int32)
-    for config in (None, (64,)):
+    for config in (None, 64):
         y = np.zeros_like(x)
         shift(cube.infer(), y, x, config=config)
         assert np.array_equal(y, x + 5)
@@ -162,7 +190,7 @@ def test_bound_calls_and_graphs_hold_their_arrays():
 
 def test_cubes_own_array_is_lent_with_no_copy():
     y = cube.zeros((2, 3))
-    seen = np.from_dlpack(y)
+    seen = np.asarray(y)
     y.__dlpack__()
     kernels.copy(cube.over(2), y, counting(2, 3))
     del y

@@ -59,6 +59,8 @@ def test_matmul(built):
     assert_near(y, np.maximum(before, 0) + residual)
     with pytest.raises(cube.Error, match="cube_matmul"):
         library.matmul(y, a, b)
+    with pytest.raises(cube.Error, match="scale cannot be 0"):
+        library.matmul(y, a, b.T, scale=0)
     with pytest.raises(cube.Error, match="no activation 'swish'"):
         library.matmul(y, a, b.T, activation="swish")
 

@@ -51,6 +51,7 @@ static void write_main(FILE *to, const workspace *in) {
         (void)fprintf(to, "#define CUBE__GIVEN_CONFIGS %s\n", options->configs);
     for (const char *const *each = options->defines; each && *each; each++) {
         const char *equals = strchr(*each, '=');
+        (void)fprintf(to, "#line 1 \"the define of %.*s\"\n", (int)strcspn(*each, "=("), *each);
         (void)fprintf(to, "#define %.*s %s\n", (int)strcspn(*each, "="), *each,
                       equals ? equals + 1 : "1");
     }
@@ -104,6 +105,7 @@ static cube_status run(const workspace *in, const compiler *with) {
     static const char *const for_host[] = {"-std=gnu11",
                                            "-x",
                                            "c",
+                                           "-Werror=implicit-function-declaration",
                                            "-fPIC",
                                            "-shared",
                                            "-fvisibility=hidden",

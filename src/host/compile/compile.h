@@ -15,7 +15,7 @@ typedef struct compile_request {
     const char *source, *name;
     size_t size;
     char *read;                /* the source, if it is from a file */
-    char own_folder[PATH_MAX]; /* of that file, or "" */
+    char own_folder[PATH_MAX]; /* of the source, or "" */
     const char *folders[MOST_FOLDERS + 1];
     size_t folder_count; /* that one first */
     char architecture[24];

@@ -103,11 +103,16 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static bool is_stopped(const compile_request *request) {
+    return request->options->stop && __atomic_load_n(request->options->stop, __ATOMIC_RELAXED);
+}
+
 /* Keeps the start of the output, and says whether that ended in time. A fork in another thread may
  * hold the pipe open, so it also looks at the process. */
-static bool listen_to(pid_t child, int pipe_end, char *output, double seconds) {
+static bool listen_to(const compile_request *request, pid_t child, int pipe_end, char *output,
+                      double seconds) {
     size_t used = 0;
-    for (const double deadline = now() + seconds; now() < deadline;) {
+    for (const double deadline = now() + seconds; now() < deadline && !is_stopped(request);) {
         char chunk[4096];
         siginfo_t ended = {0};
         const bool is_over =
@@ -158,7 +163,7 @@ cube_status cube__run_compiler(const compile_request *request, const char *const
     char *output = calloc(KEPT_OUTPUT, 1);
     const int error = output ? start(&child, words, folder, ends[1]) : ENOMEM;
     (void)close(ends[1]);
-    const bool in_time = !error && listen_to(child, ends[0], output, seconds);
+    const bool in_time = !error && listen_to(request, child, ends[0], output, seconds);
     (void)close(ends[0]);
     if (error) {
         free(output);
@@ -170,7 +175,9 @@ cube_status cube__run_compiler(const compile_request *request, const char *const
     while ((waited = waitpid(child, &outcome, 0)) < 0 && errno == EINTR)
         continue;
     cube_status status = CUBE_OK;
-    if (!in_time)
+    if (!in_time && is_stopped(request))
+        status = FAIL(CUBE_ERROR_LIMIT, "%s was stopped, as the caller asked", request->compiler);
+    else if (!in_time)
         status = FAIL(CUBE_ERROR_LIMIT, "%s took over %g seconds on %s, and was stopped",
                       request->compiler, seconds, request->name);
     else if (waited < 0 ? strstr(output, "error") != NULL : outcome != 0)

@@ -3,7 +3,9 @@
  *
  *   0 and up    in that one of the request's folders; the numbers are a hash of its bytes
  *   ELSEWHERE   the same, by its whole path
- *   SYSTEM      a header of the compiler or the system; they are its size and its time */
+ *   SYSTEM      a header of the compiler or the system; they are its size and its time
+ *
+ * A path where the compiler looked and found nothing has a line too, whose numbers are 0. */
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,6 +79,50 @@ static bool is_later(struct timespec a, struct timespec b) {
     return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
 }
 
+static void write_line(FILE *to, long folder, digest sum, const char *name) {
+    (void)fprintf(to, "%ld %" PRIx64 " %" PRIx64 " %s\n", folder, sum.words[0], sum.words[1], name);
+}
+
+/* Whether the search ends here. A file that is only asked about is not in the compiler's rule. */
+static bool note_place(FILE *to, const compile_request *request, long folder, const char *name,
+                       bool is_asked) {
+    char path[PATH_MAX];
+    digest sum = {{0}};
+    path_of(path, request, folder, name, strlen(name));
+    const bool exists = measure(&sum, path, folder);
+    if (!exists || is_asked)
+        write_line(to, folder, sum, name);
+    return exists;
+}
+
+/* Notes the places that each #include and __has_include of a file tries, in case one later has a
+ * file. `name` is that file's own, or null for the source. */
+static void note_searches(FILE *to, const compile_request *request, const char *source, long folder,
+                          const char *name) {
+    const int parent = name && strrchr(name, '/') ? (int)(strrchr(name, '/') - name) + 1 : 0;
+    for (const char *at = source; (at = strstr(at, "include"));) {
+        char wanted[PATH_MAX];
+        at += strlen("include");
+        at += strspn(at, " \t");
+        const bool is_asked = *at == '(';
+        at += strspn(at, "( \t");
+        const bool is_quoted = *at == '"';
+        const int length = is_quoted || *at == '<' ? (int)strcspn(++at, "\">\r\n") : 0;
+        if (length == 0 || strncmp(at, "cube/", strlen("cube/")) == 0)
+            continue;
+        const bool is_whole = *at == '/';
+        (void)snprintf(wanted, sizeof wanted, "%.*s%.*s", is_whole ? 0 : parent, name ? name : "",
+                       length, at);
+        bool ends =
+            (is_whole || (is_quoted && name)) &&
+            (note_place(to, request, is_whole ? ELSEWHERE : folder, wanted, is_asked) || is_whole);
+        (void)snprintf(wanted, sizeof wanted, "%.*s", length, at);
+        for (size_t i = !is_quoted && request->own_folder[0]; !ends && i < request->folder_count;
+             i++)
+            ends = note_place(to, request, (long)i, wanted, is_asked);
+    }
+}
+
 /* The key covers what lies in the folder of the run, as all with no whole path does. */
 char *cube__list_includes(char *rule, const compile_request *request, char (*spelled)[PATH_MAX],
                           const compiler *with, const char *run_folder, struct timespec began) {
@@ -84,6 +130,8 @@ char *cube__list_includes(char *rule, const compile_request *request, char (*spe
     size_t size;
     FILE *to = open_memstream(&list, &size);
     bool is_settled = to != NULL;
+    if (to)
+        note_searches(to, request, request->source, ELSEWHERE, NULL);
     for (const char *name; is_settled && (name = next_name(&rule));) {
         if (under(name, run_folder))
             continue;
@@ -96,8 +144,12 @@ char *cube__list_includes(char *rule, const compile_request *request, char (*spe
         is_settled = measure(&sum, path, folder) && stat(path, &facts) == 0 &&
                      !is_later(facts.st_ctim, began);
         if (is_settled)
-            (void)fprintf(to, "%ld %" PRIx64 " %" PRIx64 " %s\n", folder, sum.words[0],
-                          sum.words[1], name);
+            write_line(to, folder, sum, name);
+        size_t length;
+        char *source = is_settled && folder != SYSTEM ? cube__read_whole(path, &length) : NULL;
+        if (source)
+            note_searches(to, request, source, folder, name);
+        free(source);
     }
     if ((to && fclose(to) != 0) || !is_settled) {
         free(list);
@@ -106,7 +158,7 @@ char *cube__list_includes(char *rule, const compile_request *request, char (*spe
     return list;
 }
 
-/* Another file of its name may since have come into a folder that is searched first. */
+/* For a name that a macro gave: a file of it may since have come into an earlier folder. */
 static bool is_hidden(const compile_request *request, long folder, const char *name,
                       size_t length) {
     char path[PATH_MAX];
@@ -121,7 +173,7 @@ static bool is_hidden(const compile_request *request, long folder, const char *n
 bool cube__includes_stand(const char *includes, const compile_request *request, bool of_compiler) {
     for (const char *line = includes; *line; line += strcspn(line, "\n") + 1) {
         char *name, path[PATH_MAX];
-        digest then, found;
+        digest then, found = {{0}};
         const long folder = strtol(line, &name, 10);
         if (folder == SYSTEM && !of_compiler)
             continue;
@@ -131,8 +183,8 @@ bool cube__includes_stand(const char *includes, const compile_request *request, 
         if (folder >= (long)request->folder_count)
             return false;
         path_of(path, request, folder, name, length);
-        if (!measure(&found, path, folder) || !cube__same_digest(found, then) ||
-            is_hidden(request, folder, name, length))
+        const bool exists = measure(&found, path, folder);
+        if (!cube__same_digest(found, then) || (exists && is_hidden(request, folder, name, length)))
             return false;
     }
     return true;

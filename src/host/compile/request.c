@@ -75,8 +75,11 @@ static cube_status take_source(compile_request *request, const char *source, con
         const char *slash = strrchr(path, '/');
         (void)snprintf(request->own_folder, PATH_MAX, "%.*s",
                        slash > path ? (int)(slash - path) : 1, slash ? path : ".");
-        request->folders[request->folder_count++] = request->own_folder;
+    } else if (request->options->own_folder) {
+        (void)snprintf(request->own_folder, PATH_MAX, "%s", request->options->own_folder);
     }
+    if (request->own_folder[0])
+        request->folders[request->folder_count++] = request->own_folder;
     for (const char *const *each = request->options->folders; each && *each; each++) {
         if (request->folder_count == MOST_FOLDERS)
             return FAIL(CUBE_ERROR_LIMIT, "there are over %d folders", MOST_FOLDERS - 1);
@@ -106,7 +109,7 @@ cube_status cube__make_request(compile_request *request, const char *source, con
         cube__digest_text(key, parts[i]);
     for (const char *const *each = options->defines; each && *each; each++)
         cube__digest_text(key, *each);
-    cube__digest_word(key, path != NULL);
+    cube__digest_word(key, request->own_folder[0] != 0);
     for (size_t i = 0; i < request->folder_count; i++)
         cube__digest_text(key, request->folders[i]);
     return CUBE_OK;

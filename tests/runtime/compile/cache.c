@@ -56,6 +56,26 @@ TEST(a_change_in_any_input_compiles_again) {
     expect_put(held, 1);
 }
 
+TEST(a_new_file_where_the_compiler_looked_compiles_again) {
+    static const char source[] =
+        "#include \"inner/outer.h\"\n#if __has_include (<more.h>)\n#define MORE 10\n"
+        "#else\n#define MORE 0\n#endif\n" PUT("VALUE + MORE");
+    cube_compile_options options = {.compiler = start_afresh()};
+    ck_assert_int_eq(mkdir(in_folder("inner"), S_IRWXU) || mkdir(in_folder("far"), S_IRWXU), 0);
+    options.own_folder = in_folder(".");
+    options.folders = LIST(in_folder("far"));
+    write_text("inner/outer.h", "#include \"value.h\"\n");
+    write_text("far/value.h", "#define VALUE 1\n");
+    expect_compiled(source, &options, 1, 1);
+    expect_compiled(source, &options, 1, 1);
+    write_text("inner/value.h", "#define VALUE 2\n");
+    expect_compiled(source, &options, 2, 2);
+    write_text("far/more.h", "");
+    expect_compiled(source, &options, 12, 3);
+    ck_assert_int_eq(remove(in_folder("far/more.h")), 0);
+    expect_compiled(source, &options, 2, 4);
+}
+
 TEST(a_filled_cache_needs_no_compiler_and_a_damaged_entry_is_ignored) {
     struct stat facts;
     cube_module *module;

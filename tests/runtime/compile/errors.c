@@ -14,7 +14,7 @@
 
 TEST(a_compile_error_is_on_the_users_line) {
     start_afresh();
-    REFUSES(CUBE_ERROR_INVALID, PUT("absent"), WITH(.name = "put.cu"),
+    REFUSES(CUBE_ERROR_INVALID, PUT("absent(1)"), WITH(.name = "put.cu"),
             device.backend == CUBE_BACKEND_CUDA ? "put.cu(3)" : "put.cu:3", "absent");
     ck_assert_uint_eq(count_files("cube/compiled-1/*"), 0);
 }
@@ -60,6 +60,7 @@ TEST(a_slow_compiler_is_stopped_with_all_that_it_started) {
     const char *slow =
         script("slow", ": >\"$TMPDIR/own\"; (sleep 0.6; : >\"${0%/*}/late\") & wait");
     REFUSES(CUBE_ERROR_LIMIT, "", WITH(.compiler = slow, .seconds = 0.1), "over 0.1 seconds");
+    REFUSES(CUBE_ERROR_LIMIT, "", WITH(.compiler = slow, .stop = &(int){1}), "as the caller asked");
     sleep(1);
     ck_assert_uint_eq(count_files("late"), 0);
 }
