@@ -1,7 +1,7 @@
 """Checks the example against transformers and llama.cpp, on files from llama.cpp's quantiser.
 
 On a CPU it also times both. It needs `pip install llama-cpp-python torch transformers`, the
-packages of answer.py, and bench/peers on PYTHONPATH.
+packages of answer.py, and cube's own.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from vocabulary import Vocabulary
 
 PROMPT, STEPS, RUNS, ROUNDS = 512, 64, 2, 3
 QUANTISED = ("Q8_0", "Q4_0", "Q5_0", "Q4_K", "Q6_K")
+QUIET = llama_cpp.llama_log_callback(lambda *_: None)
 THREADS = len(os.sched_getaffinity(0))
 
 
@@ -127,6 +128,7 @@ def main() -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     cube.library.use_built(program.parents[2] / "lib/libcube-kernels.so.0")
     print(f"{device}: {asked.model}; {llama_cpp.llama_print_system_info().decode()}")
+    llama_cpp.llama_log_set(QUIET, None)
     with tempfile.TemporaryDirectory() as scratch:
         source = convert.converted(str(folder), "f32", Path(scratch))
         text = asked.text.read_text(encoding="utf-8-sig")
@@ -144,7 +146,6 @@ def main() -> None:
         )
         agrees = error < 1e-3
         for kind in asked.types:
-            peer = open_peer(source, vocab_only=True)  # which also quiets llama.cpp
             path = quantised(source, kind)
             peer = open_peer(path, logits_all=True)
             peer.eval(tokens)

@@ -100,9 +100,13 @@ static cube_status fill(workspace *in) {
     return CUBE_OK;
 }
 
-/* Host code that no kernel reaches is dropped, so a whole program's file will do. */
+/* Host code that no kernel reaches is dropped, so a whole program's file will do. nvcc's own -MD
+ * would preprocess the source twice. */
 static cube_status run(const workspace *in, const compiler *with) {
     static const char *const for_host[] = {"-std=gnu11",
+                                           "-MD",
+                                           "-MF",
+                                           "rule",
                                            "-x",
                                            "c",
                                            "-Werror=implicit-function-declaration",
@@ -115,12 +119,13 @@ static cube_status run(const workspace *in, const compiler *with) {
                                            NULL};
     const compile_request *request = in->request;
     const bool simulated = strcmp(request->architecture, "sim") == 0;
-    const char *words[4 * MOST_FOLDERS + 32] = {
-        with->path, simulated ? "-O1" : "-O2", "-Iinclude", "-MD", "-MF", "rule", "-o", "code"};
-    size_t count = 8;
-    for (const char *const *each =
-             request->for_gpu ? (const char *[]){"-cubin", "-arch", request->architecture, NULL}
-                              : for_host;
+    const char *words[4 * MOST_FOLDERS + 32] = {with->path, simulated ? "-O1" : "-O2", "-Iinclude",
+                                                "-o", "code"};
+    size_t count = 5;
+    for (const char *const *each = request->for_gpu
+                                       ? (const char *[]){"-cubin", "-arch", request->architecture,
+                                                          "-Xcompiler", "-MD,-MF,rule", NULL}
+                                       : for_host;
          *each; each++)
         words[count++] = *each;
     if (simulated)
