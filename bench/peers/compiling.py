@@ -15,7 +15,7 @@ import cube
 import torch
 from cube._native import CompileOptions, core
 
-ROUNDS, LAUNCHES, COUNT = 7, 2000, 32
+ROUNDS, LAUNCHES, COUNT = 15, 2000, 32
 AXPY = """#include <cube/cube.h>
 cube_kernel(axpy, cube_scalar(f32, a), cube_in(f32, x), cube_out(f32, y)) {
     cube_store(y, UNIT_POS, a * cube_load(x, UNIT_POS) + cube_load(y, UNIT_POS));
