@@ -132,7 +132,8 @@ cube_fn Values values_of(piece whole, u32 quarter) {
 /* The axis of a sound tensor that its blocks run along. */
 static inline int axis_of_blocks(cube_tensor x) {
     int axis = (int)x.rank - 1;
-    while (axis > 0 && (x.strides[axis] != 1 || x.shape[axis] % cube_traits_of(x.dtype).block))
+    const size_t block = cube_traits_of(x.dtype).block;
+    while (axis > 0 && block && (x.strides[axis] != 1 || x.shape[axis] % block))
         axis--;
     return axis;
 }

@@ -21,7 +21,7 @@ static bool opens_row(const cube_kernel *instance) {
 static void enter(const tune_call *given, candidate *trial, const space_row *of_space) {
     tune_call own = *given;
     const tune_call *call = &own;
-    const cube_kernel *chosen;
+    const cube_kernel *chosen = NULL;
     trial->kernel = own.kernel = of_space ? of_space->kernel : given->kernel;
     trial->instance = of_space ? &of_space->stand_in : trial->instance;
     trial->row = of_space ? of_space->row : cube__prepare_row(call, trial->instance);
@@ -31,8 +31,9 @@ static void enter(const tune_call *given, candidate *trial, const space_row *of_
         cube__append(&trial->reason, "prepare skipped it");
         return;
     }
-    const cube_status status = trial->kernel ? cube__instance_for(call, &config, &chosen)
-                                             : FAIL(of_space->status, "%s", of_space->reason.chars);
+    const cube_status status = of_space && !of_space->kernel
+                                   ? FAIL(of_space->status, "%s", of_space->reason.chars)
+                                   : cube__instance_for(call, &config, &chosen);
     if (status == CUBE_OK)
         trial->instance = chosen;
     else

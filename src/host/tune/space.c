@@ -146,7 +146,7 @@ static cube_status measure(space_search *self, uint64_t space_class, const cube_
 static cube_status tune(space_search *self, cube_tune_result *best, const cube_kernel **kernel,
                         const cube_argument *arguments, size_t count) {
     uint64_t space_class;
-    answer winner;
+    answer winner = {0};
     cube_tune_row row;
     TRY(cube__check_client(self->call.client));
     TRY(check_space(self->space));
