@@ -71,6 +71,7 @@ check 'cube export of a missing file' refuses 1 'No such file' "$cube" export k.
 check 'cube export onto its source' refuses 1 'names the source' "$cube" export axpy.cu --arch sm_90 -o axpy.cu
 check 'cube inspect' prints '^clamped_sum\(.*\[t2\]$' "$cube" inspect "$data/clamped_sum.cubin"
 check 'cube inspect of a foreign file' refuses 1 'not a cubin' "$cube" inspect "$cube"
+check 'cube inspect of a library' refuses 1 'no module' "$cube" inspect "$prefix/lib/libcube.so"
 
 if "$cube" info cuda 2>/dev/null | grep -q sm_90; then
     check "cuTile's kernels" prints '^verified$' "$build/examples/cutile/launch" "$data"

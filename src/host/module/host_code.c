@@ -64,16 +64,29 @@ bool cube__is_host_code(const char *bytes, size_t size) {
            header->e_machine == THIS_MACHINE && header->e_type == ET_DYN;
 }
 
+/* Loading runs an object's constructors, so this comes first. The table of sections is whole. */
+static bool exports_imports(const char *bytes, size_t size) {
+    static const char mark[] = "\0cube__imports";
+    const Elf64_Ehdr *header = (const void *)bytes;
+    for (size_t i = 0; header->e_shentsize == sizeof(Elf64_Shdr) && i < header->e_shnum; i++) {
+        Elf64_Shdr section;
+        memcpy(&section, bytes + header->e_shoff + i * sizeof section, sizeof section);
+        if (section.sh_type == SHT_STRTAB && section.sh_flags & SHF_ALLOC &&
+            section.sh_offset <= size && section.sh_size <= size - section.sh_offset)
+            return memmem(bytes + section.sh_offset, section.sh_size, mark, sizeof mark);
+    }
+    return false;
+}
+
 /* The loader would map what a truncated file lacks, and crash. Its sections come last. */
 static cube_status check_object(const char *bytes, size_t size) {
-    static const char mark[] = "\0cube__imports";
     const Elf64_Ehdr *header = (const void *)bytes;
     if (header->e_shoff > size ||
         (size_t)header->e_shnum * header->e_shentsize > size - header->e_shoff)
         return FAIL(CUBE_ERROR_INVALID,
                     "it is truncated: it has %zu bytes, and its table of sections begins at %llu",
                     size, (unsigned long long)header->e_shoff);
-    return memmem(bytes, size, mark, sizeof mark)
+    return exports_imports(bytes, size)
                ? CUBE_OK
                : FAIL(CUBE_ERROR_INVALID,
                       "it is not a cubin, but an ELF file for this CPU, and no module of cube's");
