@@ -14,6 +14,7 @@ from ._current import client_for, finish
 from ._errors import Error, check, from_callback, within
 from ._module import Kernel, compile
 from ._native import FOLDER, INVALID, NONE, Shape, Tensor, glue
+from ._tuning import constants_of
 
 Parameters = ParamSpec("Parameters")
 functions = glue
@@ -48,7 +49,7 @@ def kernel_for(name: bytes, config: tuple[int, ...]) -> Kernel:
 @ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(c_void_p), c_char_p, POINTER(Shape))
 def find_kernel(client: int, place: Any, name: bytes, config: Any) -> int:
     try:
-        constants = tuple(config.contents.extents[: config.contents.rank]) if config else ()
+        constants = constants_of(config.contents) if config else ()
         place[0] = kernel_for(name, constants).handle_on(by_handle[client])
     except BaseException as error:  # noqa: BLE001 - it cannot pass through C
         from_callback.error = error

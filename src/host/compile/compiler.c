@@ -6,9 +6,9 @@
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "../core/clock.h"
 #include "compile.h"
 
 enum { DEFAULT_SECONDS = 600, KEPT_OUTPUT = 1 << 16 };
@@ -97,12 +97,6 @@ static int start(pid_t *child, const char *const *words, const char *folder, int
     return error;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static bool is_stopped(const compile_request *request) {
     return request->options->stop && __atomic_load_n(request->options->stop, __ATOMIC_RELAXED);
 }
@@ -112,7 +106,8 @@ static bool is_stopped(const compile_request *request) {
 static bool listen_to(const compile_request *request, pid_t child, int pipe_end, char *output,
                       double seconds) {
     size_t used = 0;
-    for (const double deadline = now() + seconds; now() < deadline && !is_stopped(request);) {
+    for (const double deadline = cube__now() + seconds;
+         cube__now() < deadline && !is_stopped(request);) {
         char chunk[4096];
         siginfo_t ended = {0};
         const bool is_over =

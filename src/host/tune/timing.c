@@ -1,7 +1,7 @@
 /* Running and timing rows, by the host's clock. */
 #include <string.h>
-#include <time.h>
 
+#include "../core/clock.h"
 #include "search.h"
 
 enum { FEWEST_ROUNDS = 3, LARGEST_BATCH = 512 };
@@ -12,12 +12,6 @@ static const double batch_seconds = 1e-3;
 /* A GPU's clocks drop while the host compares outputs. */
 static const double gpu_warm_up_seconds = 0.025;
 static const double default_seconds = 1;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 cube_status cube__run_row(search *self, const candidate *trial, size_t runs, double *seconds) {
     const tune_call *call = self->call;
@@ -31,11 +25,11 @@ cube_status cube__run_row(search *self, const candidate *trial, size_t runs, dou
     arguments[count++] = cube__list(CUBE__ARGUMENT_CONFIG, cube__config_of(trial->instance));
     arguments[count++] = cube_shared_bytes(trial->row.shared_bytes);
 
-    const double start = now();
+    const double start = cube__now();
     for (size_t run = 0; run < runs; run++)
         TRY(cube_launch_boxed(client, trial->kernel, trial->row.grid, arguments, count));
     TRY(cube_wait(client));
-    *seconds = (now() - start) / (double)runs;
+    *seconds = (cube__now() - start) / (double)runs;
     return CUBE_OK;
 }
 
@@ -53,7 +47,7 @@ cube_status cube__drop_row(candidate *trial, cube_status status) {
 static cube_status size_batches(search *self) {
     const bool on_gpu = self->copies.client->info.backend == CUBE_BACKEND_CUDA;
     TRY(cube__restore(&self->copies, GIVEN));
-    const double warm = now() + (on_gpu ? gpu_warm_up_seconds : 0);
+    const double warm = cube__now() + (on_gpu ? gpu_warm_up_seconds : 0);
     for (candidate *each = self->candidates; each < self->candidates + self->count; each++) {
         each->batch = 1;
         while (!each->verdict) {
@@ -61,7 +55,7 @@ static cube_status size_batches(search *self) {
             TRY(cube__run_row(self, each, each->batch, &seconds));
             if (seconds * (double)each->batch < batch_seconds && each->batch < LARGEST_BATCH)
                 each->batch *= 2;
-            else if (now() >= warm)
+            else if (cube__now() >= warm)
                 break;
         }
     }
@@ -84,12 +78,12 @@ static int by_value(const void *a, const void *b) {
 /* The rows take turns, so that a change in the machine's speed meets them all. */
 static cube_status time_in_turns(search *self, bool batched) {
     const double allowed = self->call->options->seconds;
-    const double deadline = now() + (allowed > 0 ? allowed : default_seconds);
+    const double deadline = cube__now() + (allowed > 0 ? allowed : default_seconds);
     candidate *const end = self->candidates + self->count;
     size_t rounds = 0;
     if (batched)
         TRY(size_batches(self));
-    for (; rounds < FEWEST_ROUNDS || (rounds < MOST_ROUNDS && now() < deadline); rounds++)
+    for (; rounds < FEWEST_ROUNDS || (rounds < MOST_ROUNDS && cube__now() < deadline); rounds++)
         for (candidate *each = self->candidates; each < end; each++)
             if (!each->verdict)
                 TRY(take_sample(self, each, rounds, batched));

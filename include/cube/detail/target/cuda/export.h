@@ -18,18 +18,7 @@
 #define CUBE__HOST_TABLE(id) CUBE__ZERO
 
 #if CUBE__EXPORT == 1
-/* It ends with a null pointer. */
-CUBE__BEGIN_C
-CUBE__API const struct cube_kernel *cube__exported[CUBE__MAX_EXPORTED + 1];
-CUBE__END_C
-
-#define CUBE__ANNOUNCE(id) \
-    __attribute__((constructor)) static void id##_announce(void) { \
-        int at = 0; \
-        while (at + 1 < CUBE__MAX_EXPORTED && cube__exported[at]) \
-            at++; \
-        cube__exported[at] = &id##_instance; \
-    }
+#include "../../abi/listing.h"
 #else
 #define CUBE__ANNOUNCE(id)
 #endif
