@@ -15,6 +15,8 @@ static void run(const char *command) {
 
 IN_PYTHON(gpu_attention, "cuda")
 IN_PYTHON(gpu_models, "cuda")
+IN_PYTHON(gpu_training, "cuda")
+IN_PYTHON(gpu_serving, "cuda")
 IN_PYTHON(gpu_triton, "cuda")
 IN_PYTHON(gpu_tiles, "cuda")
 IN_PYTHON(gpu_gpt2, "cuda")

@@ -32,7 +32,8 @@ $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)
 RUN_BENCH = BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench
 
 .PHONY: bench-build bench figures chart
-bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(PACKAGE_READY) $(GPT2)
+bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(PACKAGE_READY) \
+    $(GPT2) $(LLAMA)
 
 ifeq ($(ONLY),sweep)
 bench: $(PACKAGE_READY) $(KERNELS:.a=.so)

@@ -54,6 +54,20 @@ def compare_option(client: Client, name: str, tensors: list[Any], seen: Any, **g
     compare_unlike(client, row, "the plain call", plain, all_pairs / pairs)
 
 
+def compare_scales(client: Client, kind: str, m: int, n: int, k: int) -> None:
+    """Beside the same matmul without scales for its rows and columns."""
+    out, a, b = torch.empty(m, n, dtype=torch.bfloat16), normal(kind, m, k), normal(kind, n, k).T
+    rows, columns = torch.rand(m), torch.rand(n)
+    ours, plain = (
+        client.graph([client.bind(library.matmul, out, a, b, **options)] * FEWEST_CALLS)
+        for options in ({"row_scales": rows, "column_scales": columns}, {})
+    )
+    name = f"model matmul {kind} {m}x{n}x{k} NT, scales"
+    expected = a.float() @ b.float() * rows[:, None] * columns
+    row = Row(name, ours, out, expected, FEWEST_CALLS * 2 * m * n * k, "TFLOP/s")
+    compare_unlike(client, row, "the plain call", plain, 1)
+
+
 def compare_q4_matvec(client: Client, rows: int, columns: int) -> None:
     """The example's bytes of weights, beside those that a large copy reads and writes."""
     weights, values = random_q4(rows, columns // 32)
@@ -75,6 +89,8 @@ def run(build: Path) -> None:
     client = Client(build, "cuda")
     for case in cases(client):
         compare(client, replace(case.row, name=f"model {case.row.name}"), case.peer, case.variants)
+    compare_scales(client, "bf16", 16384, 3072, 768)
+    compare_scales(client, "e4m3", 4096, 4096, 4096)
     compare_q4_matvec(client, 14336, 4096)
     compare_q4_matvec(client, 28672, 8192)
 

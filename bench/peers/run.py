@@ -10,6 +10,8 @@ from pathlib import Path
 NEEDS = {
     "gpu_attention": ("torch",),
     "gpu_models": ("torch",),
+    "gpu_training": ("torch",),
+    "gpu_serving": ("torch",),
     "gpu_sweep": ("torch",),
     "gpu_triton": ("torch", "triton"),
     "gpu_tiles": ("torch", "triton"),

@@ -24,6 +24,8 @@ TABLES = {
     "few-rows": Table("Matmul with few rows", "gpu", rf"matmul \w+ {FEW_ROWS}"),
     "attention": Table("Attention", "gpu", "attention|one query"),
     "models": Table("The shapes of real models", "gpu", "model "),
+    "backward": Table("Attention's backward pass", "gpu", "backward "),
+    "serving": Table("Serving", "gpu", "serving "),
     "rows": Table("Softmax and the norms", "gpu", ROW_OPERATIONS),
     "memory": Table("Other kernels", "gpu", "axpy|GELU|sum|argmax|scan|byte histogram|transpose"),
     "tiles": Table("A user's tile kernels", "gpu", "tile"),

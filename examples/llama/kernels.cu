@@ -34,14 +34,16 @@ cube_kernel(turn_and_store, cube_out(T, queries, 4), cube_out(U, cache, 5), cube
     }
 }
 
-/* out = silu(gates) * values, with 8 elements for each unit. */
-cube_kernel(gate, cube_out(T, out), cube_in(f32, gates), cube_in(f32, values), cube_dependent,
+/* out = silu(gates) * values, where a row of `both` has those in turn. A unit takes 8 columns of
+ * row CUBE_POS_Y. */
+cube_kernel(gate, cube_out(T, out, 2), cube_in(f32, both, 2), cube_dependent,
             cube_skip_if(sizeof(T) != sizeof(U))) {
-    const usize at = 8 * ABSOLUTE_POS;
+    const usize row = CUBE_POS_Y, at = 8 * ABSOLUTE_POS_X;
     cube_wait_for_earlier();
     cube_let_next_start();
-    cube_let(x, cube_load_vec_or(gates, at, 8, 0));
-    cube_store_vec_clip(out, at, x / (cube_exp(-x) + 1.0F) * cube_load_vec_or(values, at, 8, 0));
+    cube_let(x, cube_load_vec_or(both, row, at, 8, 0));
+    cube_let(values, cube_load_vec_or(both, row, cube_extent(out, 1) + at, 8, 0));
+    cube_store_vec_clip(out, row, at, x / (cube_exp(-x) + 1.0F) * values);
 }
 
 #include CUBE_GENERIC_END

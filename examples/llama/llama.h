@@ -7,9 +7,11 @@
 /* The cache's pages hold so many tokens, and a prompt runs so many at a time. */
 enum { PAGE = 16, MOST_ROWS = 512 };
 
+/* `to_heads` gives the queries, keys and values, and `to_hidden` the gates and what they multiply.
+ * On a GPU the first of each may hold the others' rows too, and then those are CUBE_NONE. */
 typedef struct llama_layer {
-    cube_tensor attention_norm, to_queries, to_keys, to_values, from_heads;
-    cube_tensor hidden_norm, to_gates, to_hidden, from_hidden;
+    cube_tensor attention_norm, to_heads[3], from_heads;
+    cube_tensor hidden_norm, to_hidden[2], from_hidden;
     cube_tensor cache; /* [2, pages, shared heads, PAGE, dim] */
 } llama_layer;
 

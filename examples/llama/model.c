@@ -32,7 +32,7 @@ cube_status llama_prepare(llama *model, size_t batch, size_t positions, size_t p
     cube_client *c = model->client;
     cube_device_info device;
     CUBE_TRY(cube_info(c, &device));
-    const cube_tensor typical = model->layers[0].to_queries;
+    const cube_tensor typical = model->layers[0].to_heads[0];
     const cube_dtype dtype = !is_quantised(typical)               ? typical.dtype
                              : device.backend == CUBE_BACKEND_CPU ? CUBE_F32
                                                                   : CUBE_BF16;
@@ -49,7 +49,7 @@ cube_status llama_prepare(llama *model, size_t batch, size_t positions, size_t p
     CUBE_TRY(cube_empty(c, &model->stream, CUBE_F32, cube_shape(rows, model->width)));
     CUBE_TRY(cube_empty(c, &model->fresh, CUBE_F32,
                         cube_shape(rows, own + 2 * model->shared_heads * model->dim)));
-    CUBE_TRY(cube_empty(c, &model->gates, CUBE_F32, cube_shape(2, rows, model->hidden)));
+    CUBE_TRY(cube_empty(c, &model->gates, CUBE_F32, cube_shape(rows, 2 * model->hidden)));
     CUBE_TRY(cube_empty(c, &model->logits, CUBE_F32, cube_shape(logit_rows, model->vocabulary)));
     CUBE_TRY(cube_empty(c, &model->normed, dtype, cube_shape(rows, model->width)));
     CUBE_TRY(cube_empty(c, &model->queries, dtype, cube_shape(rows, own)));
@@ -77,6 +77,15 @@ static cube_status project(const llama *model, cube_tensor out, cube_tensor x, c
     return cube_free(c, converted);
 }
 
+/* The results lie side by side. */
+static cube_status project_all(const llama *model, cube_tensor out, cube_tensor x,
+                               const cube_tensor *weights) {
+    for (size_t at = 0; at < out.shape[1]; at += weights++->shape[0])
+        CUBE_TRY(
+            project(model, cube_slice(out, 1, at, at + weights->shape[0]), x, *weights, false));
+    return CUBE_OK;
+}
+
 /* The top rows, as [sequences, each, heads, dim]. */
 static cube_tensor by_head(const llama *model, cube_tensor all, size_t count, size_t each) {
     return cube_reshape(cube_slice(all, 0, 0, count * each),
@@ -102,28 +111,25 @@ static cube_status attend(const llama *model, const llama_layer *layer, size_t f
 
 static cube_status run_layer(const llama *model, const llama_layer *layer, size_t first,
                              size_t count, size_t each) {
-    const size_t rows = count * each, keys = model->heads * model->dim,
-                 values = keys + model->shared_heads * model->dim;
+    const size_t rows = count * each;
     const cube_tensor stream = cube_slice(model->stream, 0, 0, rows),
                       normed = cube_slice(model->normed, 0, 0, rows);
     const cube_tensor fresh = cube_slice(model->fresh, 0, 0, rows),
                       gated = cube_slice(model->gated, 0, 0, rows);
-    const cube_tensor gates = cube_slice(model->gates, 1, 0, rows);
+    const cube_tensor gates = cube_slice(model->gates, 0, 0, rows);
 
     CUBE_TRY(normalise(model, normed, stream, layer->attention_norm));
-    CUBE_TRY(project(model, cube_slice(fresh, 1, 0, keys), normed, layer->to_queries, false));
-    CUBE_TRY(project(model, cube_slice(fresh, 1, keys, values), normed, layer->to_keys, false));
-    CUBE_TRY(project(model, cube_slice(fresh, 1, values, fresh.shape[1]), normed, layer->to_values,
-                     false));
+    CUBE_TRY(project_all(model, fresh, normed, layer->to_heads));
     CUBE_TRY(attend(model, layer, first, count, each));
     CUBE_TRY(
         project(model, stream, cube_slice(model->attended, 0, 0, rows), layer->from_heads, true));
 
     CUBE_TRY(normalise(model, normed, stream, layer->hidden_norm));
-    CUBE_TRY(project(model, cube_index(gates, 0, 0), normed, layer->to_gates, false));
-    CUBE_TRY(project(model, cube_index(gates, 0, 1), normed, layer->to_hidden, false));
-    CUBE_TRY(cube_launch(model->client, gate, cube_over(cube_div_ceil(cube_elements(gated), 8)),
-                         gated, cube_index(gates, 0, 0), cube_index(gates, 0, 1)));
+    CUBE_TRY(project_all(model, gates, normed, layer->to_hidden));
+    CUBE_TRY(
+        cube_launch(model->client, gate,
+                    cube_grid(cube_xyz(cube_div_ceil(model->hidden, 8 * 128), rows), cube_xyz(128)),
+                    gated, gates));
     return project(model, stream, gated, layer->from_hidden, true);
 }
 

@@ -91,6 +91,28 @@ static cube_status take(llama *model, cube_tensor *made, const gguf *file, const
     return CUBE_OK;
 }
 
+/* One matmul in place of several saves a GPU their launches. */
+static cube_status stack(cube_client *client, cube_tensor *parts, size_t count) {
+    cube_device_info device;
+    CUBE_TRY(cube_info(client, &device));
+    size_t rows = 0, alike = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows += parts[i].shape[0];
+        alike += parts[i].dtype == parts->dtype;
+    }
+    if (device.backend != CUBE_BACKEND_CUDA || alike < count)
+        return CUBE_OK;
+    cube_tensor all;
+    CUBE_TRY(cube_empty(client, &all, parts->dtype, cube_shape(rows, parts->shape[1])));
+    for (size_t i = 0, at = 0; i < count; i++) {
+        CUBE_TRY(cube_copy(client, cube_slice(all, 0, at, at + parts[i].shape[0]), parts[i]));
+        at += parts[i].shape[0];
+        CUBE_TRY(cube_free(client, parts[i]));
+        parts[i] = i ? CUBE_NONE : all;
+    }
+    return CUBE_OK;
+}
+
 static cube_status take_layer(llama *model, const gguf *file, size_t index) {
     llama_layer *layer = &model->layers[index];
     const size_t width = model->width, own = model->heads * model->dim,
@@ -100,20 +122,21 @@ static cube_status take_layer(llama *model, const gguf *file, size_t index) {
         cube_tensor *tensor;
         size_t rows, columns;
     } parts[] = {{"attn_norm", &layer->attention_norm, 0, width},
-                 {"attn_q", &layer->to_queries, own, width},
-                 {"attn_k", &layer->to_keys, shared, width},
-                 {"attn_v", &layer->to_values, shared, width},
+                 {"attn_q", &layer->to_heads[0], own, width},
+                 {"attn_k", &layer->to_heads[1], shared, width},
+                 {"attn_v", &layer->to_heads[2], shared, width},
                  {"attn_output", &layer->from_heads, width, own},
                  {"ffn_norm", &layer->hidden_norm, 0, width},
-                 {"ffn_gate", &layer->to_gates, model->hidden, width},
-                 {"ffn_up", &layer->to_hidden, model->hidden, width},
+                 {"ffn_gate", &layer->to_hidden[0], model->hidden, width},
+                 {"ffn_up", &layer->to_hidden[1], model->hidden, width},
                  {"ffn_down", &layer->from_hidden, width, model->hidden}};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         char name[64];
         (void)snprintf(name, sizeof name, "blk.%zu.%s.weight", index, parts[i].name);
         CUBE_TRY(take(model, parts[i].tensor, file, name, parts[i].rows, parts[i].columns));
     }
-    return CUBE_OK;
+    CUBE_TRY(stack(model->client, layer->to_heads, 3));
+    return stack(model->client, layer->to_hidden, 2);
 }
 
 cube_status llama_load(llama *model, cube_client *client, const gguf *file) {

@@ -27,8 +27,10 @@ cube_kernel(add_to_table, cube_out(f32, table, 2), cube_in(T, slopes, 2), cube_i
 /* AdamW on a gradient that is first scaled to a norm of at most `clip`. `working` may be absent. */
 cube_kernel(adamw, cube_out(f32, master), cube_out(T, working), cube_out(f32, momentum),
             cube_out(f32, variance), cube_in(f32, gradient), cube_in(f32, squared_norm),
-            cube_value(adamw_step, step)) {
+            cube_value(adamw_step, step), cube_dependent) {
     const usize at = ABSOLUTE_POS * ADAMW_LANES;
+    cube_wait_for_earlier();
+    cube_let_next_start();
     const f32 share = cube_min(step.clip / (cube_sqrt(cube_load(squared_norm, 0)) + 1e-6F), 1.0F);
     cube_let(slope, cube_load_vec_or(gradient, at, ADAMW_LANES, 0) * share);
     cube_let(mean, cube_load_vec_or(momentum, at, ADAMW_LANES, 0) * step.beta1 +

@@ -27,21 +27,27 @@
         CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC, Element, 1, cube__memory, #name); \
     }))
 
+/* cube_shared_at(f32, s, offset, rows, cols) declares s at a byte offset in that memory, which is a
+ * multiple of 128, with constant extents. */
+#define cube_shared_at(Element, name, offset, ...) \
+    CUBE__REQUIRE((offset) % 128 == 0, "the offset in shared memory is a multiple of 128"); \
+    CUBE__CARVED_VIEW(0, Element, name, offset, CUBE__COUNT(__VA_ARGS__), \
+                      sizeof(Element) CUBE__INNER_EACH(CUBE__TIMES, ~, __VA_ARGS__), __VA_ARGS__)
+
 /* cube_shared_swizzled(bf16, s, offset, stages, rows) declares s at a byte offset in that memory,
  * which is a multiple of 1024. It has one more axis, of 128 bytes, laid out as the tensor cores and
  * swizzled boxes want. */
 #define cube_shared_swizzled(Element, name, offset, ...) \
-    CUBE__SWIZZLED_VIEW(Element, name, offset, CUBE__COUNT(__VA_ARGS__, ~), \
-                        CUBE__SWIZZLED_ROW CUBE__INNER_EACH(CUBE__TIMES, ~, __VA_ARGS__), \
-                        __VA_ARGS__, CUBE__SWIZZLED_ROW / sizeof(Element))
-#define CUBE__SWIZZLED_VIEW(Element, name, offset, rank, bytes, ...) \
     CUBE__REQUIRE(CUBE__BUILT_IN(Element) && (offset) % CUBE__SWIZZLED_BLOCK == 0, \
                   "swizzled memory holds numbers, at an offset that is a multiple of 1024"); \
+    CUBE__CARVED_VIEW(CUBE__SWIZZLED, Element, name, offset, CUBE__COUNT(__VA_ARGS__, ~), \
+                      CUBE__SWIZZLED_ROW CUBE__INNER_EACH(CUBE__TIMES, ~, __VA_ARGS__), \
+                      __VA_ARGS__, CUBE__SWIZZLED_ROW / sizeof(Element))
+#define CUBE__CARVED_VIEW(layout, Element, name, offset, rank, bytes, ...) \
     CUBE__UNUSED const CUBE__LET name = CUBE__VALUE(({ \
         const size_t cube__extents[] = {CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__)}; \
         void *const cube__memory = cube__carve_shared(CUBE__HERE, #name, offset, bytes); \
-        CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC | CUBE__SWIZZLED, Element, rank, cube__memory, \
-                               #name); \
+        CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC | layout, Element, rank, cube__memory, #name); \
     }))
 
 CUBE__INLINE void *cube__carve_shared(cube__site site, const char *name, size_t offset,

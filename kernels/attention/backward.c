@@ -3,9 +3,11 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/layout.h"
 #include "../common/workspace.h"
 
 cube_extern(cube_library_attention_backward);
+cube_extern(cube_library_attention_backward_wgmma);
 cube_extern(cube_library_attention_summarise);
 
 typedef struct gradients {
@@ -44,16 +46,24 @@ static cube_status launch_side(cube_client *client, const gradients *work, bool 
                        cube_by_value(plan), cube_config(by_keys, width, is_general));
 }
 
-static cube_status launch(cube_client *client, const gradients *work, size_t width,
-                          bool is_general) {
+static cube_status summarise(cube_client *client, const gradients *work) {
     const attention *call = &work->forward;
     const size_t *shape = call->q.shape, blocks = cube_div_ceil(shape[2], BLOCK);
-    TRY(cube_launch(
+    return cube_launch(
         client, cube_library_attention_summarise, cube_blocks(shape[0] * shape[1] * blocks),
-        cube_transpose(work->summaries, 2, 3), call->out, work->dout, call->log_sum_exp, blocks));
-    if (!cube_is_none(work->dk) || !cube_is_none(work->dv))
-        TRY(launch_side(client, work, true, width, is_general));
-    return cube_is_none(work->dq) ? CUBE_OK : launch_side(client, work, false, width, is_general);
+        cube_transpose(work->summaries, 2, 3), call->out, work->dout, call->log_sum_exp, blocks);
+}
+
+static bool is_wanted(const gradients *work, bool by_keys) {
+    return by_keys ? !cube_is_none(work->dk) || !cube_is_none(work->dv) : !cube_is_none(work->dq);
+}
+
+static cube_status launch(cube_client *client, const gradients *work, size_t width,
+                          bool is_general) {
+    for (int by_keys = 1; by_keys >= 0; by_keys--)
+        if (is_wanted(work, by_keys))
+            TRY(launch_side(client, work, by_keys, width, is_general));
+    return CUBE_OK;
 }
 
 static size_t width_of_streams(const attention *call) {
@@ -78,7 +88,47 @@ static cube_status launch_tiles(const device *on, const void *context) {
     return launch(on->client, context, 64, true);
 }
 
+static bool supports_wgmma(const device *on, const void *context) {
+    const gradients *work = context;
+    const attention *call = &work->forward;
+    const cube_tensor tensors[] = {work->dq, work->dk, work->dv, work->dout,
+                                   call->q,  call->k,  call->v};
+    bool suits = on->is_hopper && supports_streams(on, work) && !work->accumulate &&
+                 call->scale > 1e-30 && call->scale < 1e30 && cube_elements(call->q) > 0 &&
+                 cube_elements(call->k) > 0 &&
+                 call->q.shape[0] * call->q.shape[1] *
+                         cube_div_ceil(cube_max(call->keys, call->q.shape[2]), BLOCK) <
+                     LONGEST_AXIS;
+    for (size_t i = 0; i < sizeof tensors / sizeof *tensors && suits; i++)
+        suits = cube_is_none(tensors[i]) || suits_bulk(on->client, tensors[i], true);
+    return suits;
+}
+
+static cube_status launch_wgmma(const device *on, const void *context) {
+    static const struct {
+        size_t by_keys, dim, rows, stages;
+    } kernels[] = {EACH_HOPPER_BACKWARD(AS_ROW)};
+    const gradients *work = context;
+    const attention *call = &work->forward;
+    const cube_tensor none = CUBE_NONE, sides[2][2] = {{call->q, work->dout}, {call->k, call->v}};
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
+        const bool by_keys = kernels[i].by_keys;
+        if (kernels[i].dim != width_of_streams(call) || !is_wanted(work, by_keys))
+            continue;
+        const query_order order = cube_library_query_order(on, call, by_keys);
+        const size_t dim = kernels[i].dim, rows = kernels[i].rows, stages = kernels[i].stages;
+        TRY(cube_launch(on->client, cube_library_attention_backward_wgmma,
+                        cube_blocks(cube_min((size_t)order.items, on->processors)),
+                        by_keys ? work->dk : work->dq, by_keys ? work->dv : none, sides[by_keys][0],
+                        sides[by_keys][1], sides[!by_keys][0], sides[!by_keys][1], work->summaries,
+                        cube_by_value(order), call->scale, cube_config(by_keys, dim, rows, stages),
+                        cube_shared_bytes(BACKWARD_BLOCKS(dim, rows, stages) * BLOCK_BYTES)));
+    }
+    return CUBE_OK;
+}
+
 static const path paths[] = {
+    {"attention/backward_wgmma", supports_wgmma, launch_wgmma},
     {"attention/backward_streams", supports_streams, launch_streams},
     {"attention/backward_tiles", NULL, launch_tiles},
 };
@@ -119,7 +169,9 @@ static cube_status run(cube_client *client, gradients work, cube_tensor out, cub
                    cube_shape(q.shape[0], q.shape[1], SUMMARY, cube_div_ceil(q.shape[2], 4) * 4)));
     work.summaries = cube_slice(room, 3, 0, q.shape[2]);
     work.accumulate = options->accumulate;
-    const cube_status status = cube_library_dispatch(paths, client, &work);
+    cube_status status = summarise(client, &work);
+    if (status == CUBE_OK)
+        status = cube_library_dispatch(paths, client, &work);
     return after_freeing(client, room, status);
 }
 

@@ -39,9 +39,6 @@
     cube_tile_load(pulls, summaries, AT_OWN(PULL), 0)
 #endif
 
-/* A weight is at most 1, however its exponent was rounded. */
-#define WEIGHT_OF(exponent) cube_fast_exp2(cube_min((exponent) * (f32)LOG2_E, 0.0F))
-
 #if cube_const(2) /* IS_GENERAL */
 #define INPUT cube_in
 #define AND_STAGES , cube_stages(1)
@@ -70,7 +67,7 @@
     if (cube_extent(mask, 3)) \
         cube_tile_zip_load(weights, s, mask, cube_at(batch, BY_KEYS ? other : head, row, at), 0, \
                            term, s + term); \
-    cube_tile_zip(weights, s, log_sums, log_sum, WEIGHT_OF(s - log_sum))
+    cube_tile_zip(weights, s, log_sums, log_sum, weight_of(s, (f32)LOG2_E, log_sum))
 
 #define END_STRETCH() \
     cube_tile_accumulator(f32, spare, BLOCK, WIDTH); \
@@ -93,7 +90,7 @@
 #define FIND_WEIGHTS_AND_SLOPES() \
     cube_tile_mma(weights, own_firsts, cube_transposed(firsts)); \
     cube_tile_mma(slopes, own_seconds, cube_transposed(seconds)); \
-    cube_tile_zip(weights, s, log_sums, log_sum, WEIGHT_OF(s *plan.scale - log_sum)); \
+    cube_tile_zip(weights, s, log_sums, log_sum, weight_of(s, plan.scale *(f32)LOG2_E, log_sum)); \
     cube_tile_zip(slopes, slope, pulls, pull, slope - pull)
 
 #define END_STRETCH()

@@ -29,13 +29,6 @@ static double time_with(const device *on, const attention *work, const head_size
         on, work, how, shape[0] * shape[1] * cube_div_ceil(shape[2], QUERY_TILE), cost);
 }
 
-static cube_tensor without_repeats(cube_tensor mask) {
-    for (int axis = 0; axis < 3 && !cube_is_none(mask); axis++)
-        if (mask.strides[axis] == 0)
-            mask = cube_slice(mask, axis, 0, 1);
-    return mask;
-}
-
 bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
     const attention *work = call;
     const size_t *shape = work->q.shape;
@@ -44,14 +37,13 @@ bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
     const score_steps steps = cube_library_score_steps(work);
     const bool suits_mask = cube_is_none(work->mask)
                                 ? steps.factor > 0
-                                : suits_bulk(on->client, without_repeats(work->mask), false);
+                                : suits_bulk(on->client, without_repeats(work->mask, 3), false);
     const bool suits =
-        on->is_hopper && cube_is_none(work->lengths) && cube_is_none(work->log_sum_exp) &&
-        cube_dtype_size(work->q.dtype) == 2 && keys > 0 && keys < TOO_MANY_KEYS &&
-        (shape[2] | tiles) < LONGEST_AXIS && steps.scale > 1e-30 && steps.scale < 1e30 &&
-        suits_mask && suits_bulk(on->client, work->out, true) &&
-        suits_bulk(on->client, work->q, false) && suits_bulk(on->client, work->k, false) &&
-        suits_bulk(on->client, work->v, false);
+        on->is_hopper && cube_is_none(work->lengths) && cube_dtype_size(work->q.dtype) == 2 &&
+        keys > 0 && keys < TOO_MANY_KEYS && (shape[2] | tiles) < LONGEST_AXIS &&
+        steps.scale > 1e-30 && steps.scale < 1e30 && suits_mask &&
+        suits_bulk(on->client, work->out, true) && suits_bulk(on->client, work->q, false) &&
+        suits_bulk(on->client, work->k, false) && suits_bulk(on->client, work->v, false);
     const head_size *size = suits ? size_for(work) : NULL;
     if (!size || !cube_library_supports_attention_streams(on, work))
         return size;
@@ -59,28 +51,34 @@ bool cube_library_supports_attention_wgmma(const device *on, const void *call) {
     return !needs_cut && time_with(on, work, size) <= cube_library_attention_streams_time(on, work);
 }
 
-cube_status cube_library_launch_attention_wgmma(const device *on, const void *call) {
-    const attention *work = call;
-    const head_size *size = size_for(work);
-    const size_t *shape = work->q.shape;
+query_order cube_library_query_order(const device *on, const attention *work, bool by_keys) {
+    const size_t *shape = by_keys ? work->k.shape : work->q.shape;
     const size_t heads = shape[0] * shape[1], tiles = cube_div_ceil(shape[2], QUERY_TILE);
     const bool paired = work->causal && !work->window && heads * tiles > on->processors;
     const size_t items_in_head = paired ? cube_div_ceil(tiles, 2) : tiles;
-    const key_band band = band_of(work);
+    key_band band = band_of(work);
+    band.low = work->window ? band.low : -2 * (i64)LONGEST_AXIS;
+    return (query_order){.items = (uint32_t)(heads * items_in_head),
+                         .items_in_head = (uint32_t)items_in_head,
+                         .tiles_in_head = (uint32_t)tiles,
+                         .heads = (uint32_t)shape[1],
+                         .shared_by = (uint32_t)(work->q.shape[1] / work->k.shape[1]),
+                         .keys = (int32_t)(by_keys ? work->q.shape[2] : work->keys),
+                         .low = (int32_t)(by_keys ? 1 - band.high : band.low),
+                         .high = (int32_t)(by_keys ? 1 - band.low : band.high),
+                         .paired = paired};
+}
+
+cube_status cube_library_launch_attention_wgmma(const device *on, const void *call) {
+    const attention *work = call;
+    const head_size *size = size_for(work);
     const score_steps steps = cube_library_score_steps(work);
-    const query_order order = {.items = (uint32_t)(heads * items_in_head),
-                               .items_in_head = (uint32_t)items_in_head,
-                               .tiles_in_head = (uint32_t)tiles,
-                               .heads = (uint32_t)shape[1],
-                               .shared_by = (uint32_t)(shape[1] / work->k.shape[1]),
-                               .keys = (int32_t)work->keys,
-                               .low = work->window ? (int32_t)band.low : -2 * LONGEST_AXIS,
-                               .high = (int32_t)band.high,
-                               .paired = paired};
+    const query_order order = cube_library_query_order(on, work, false);
     const size_t blocks = ATTENTION_BLOCKS(size->dim, size->extras, size->keys);
     return cube_launch(on->client, cube_library_attention_wgmma,
                        cube_blocks(cube_min((size_t)order.items, on->processors)), work->out,
-                       work->q, work->k, work->v, without_repeats(work->mask), cube_by_value(order),
-                       cube_by_value(steps), cube_config(size->dim, size->extras, size->keys),
+                       work->log_sum_exp, work->q, work->k, work->v, without_repeats(work->mask, 3),
+                       cube_by_value(order), cube_by_value(steps),
+                       cube_config(size->dim, size->extras, size->keys),
                        cube_shared_bytes(blocks * BLOCK_BYTES));
 }

@@ -4,7 +4,8 @@
  * with zeros.
  *
  * out, q: [batch, heads, queries, dim].  k, v: [batch, heads / shared_by, keys, dim].
- * mask: [batch, heads, queries, keys], with extent 1 where it is broadcast. */
+ * mask: [batch, heads, queries, keys], with extent 1 where it is broadcast.
+ * log_sum_exp: [batch, heads, queries, 1]. */
 #include "hopper_row.h"
 
 #define CUBE_TYPES f16, bf16
@@ -12,12 +13,12 @@
 #define CUBE_CONFIG_NAMES DIM, EXTRAS, KEYS
 #include CUBE_GENERIC_BEGIN
 
+#include "hopper_scores.h"
+#include "hopper_softmax.h"
 #include "hopper_steps.h"
 
-#include "hopper_softmax.h"
-
 cube_kernel(cube_library_attention_wgmma, cube_bulk_out(T, out, 4, cube_swizzled_box(PLANE_ROWS)),
-            cube_bulk_in(T, q, 4, cube_swizzled_box(BLOCK)),
+            cube_out(f32, log_sum_exp, 4), cube_bulk_in(T, q, 4, cube_swizzled_box(BLOCK)),
             cube_bulk_in(T, k, 4, cube_swizzled_box(cube_const(KEYS))),
             cube_bulk_in(T, v, 4, cube_swizzled_box(BLOCK)),
             cube_bulk_in(T, mask, 4, cube_swizzled_box(PLANE_ROWS)), cube_value(query_order, order),
@@ -111,6 +112,8 @@ cube_kernel(cube_library_attention_wgmma, cube_bulk_out(T, out, 4, cube_swizzled
         cube_pipeline_release(&value_ring);
         cube_local(rescale)(&sums, rows);
         cube_local(store_sums)(cube_pass_bulk(out), cube_row(results, plane), &sums, tile, plane);
+        if (cube_extent(log_sum_exp, 3))
+            store_log_sums(log_sum_exp, rows, steps.scale, tile, group);
     }
     cube_bulk_wait(0);
 }

@@ -39,6 +39,9 @@ typedef struct query_order {
     bool paired;
 } query_order;
 
+/* For the backward pass it may be `by_keys`, and then keys and queries swap their parts. */
+query_order cube_library_query_order(const device *on, const attention *work, bool by_keys);
+
 typedef struct query_tile {
     uint32_t item, batch, head, first;
     int32_t begin, end; /* the keys that some query sees, and at least one */

@@ -54,8 +54,21 @@ cube_fn void normalise(Row *rows) {
     for (u32 half = 0; half < 2; half++) {
         f32 sum = rows[half].sum + cube_plane_shuffle_xor(rows[half].sum, 1);
         sum += cube_plane_shuffle_xor(sum, 2);
+        rows[half].sum = sum;
         rows[half].change = sum == 0 ? 0 : cube_fast_div(1.0F, sum);
     }
+}
+
+/* Of normalised rows. */
+cube_fn void store_log_sums(cube_view_mut(f32, 4) log_sum_exp, const Row *rows, f32 scale,
+                            query_tile tile, u32 group) {
+    const Row row = UNIT_POS % 2 ? rows[1] : rows[0];
+    const u32 query = tile.first + group * BLOCK + cube_fragment_row(2 * (UNIT_POS % 2));
+    const f32 log_sum = row.scale == scale ? log_sum_exp_of(row.offset, row.sum, 1)
+                                           : log_sum_exp_of(row.top, row.sum, scale);
+    if (UNIT_POS % 4 < 2)
+        cube_store_vec_clip(log_sum_exp, tile.batch, tile.head, query, 0,
+                            cube_vec_splat(f32, 1, log_sum));
 }
 
 #endif

@@ -1,10 +1,6 @@
 /* From scores to weights, on the registers that wgmma leaves them in. hopper.cu includes this once
  * for each instance, so it has no guard. `first` is the first key of the step. */
 
-#define EACH_SCORE(i) \
-    cube_unroll \
-    for (u32 i = 0; i < cube_const(KEYS) / 2; i++)
-
 /* Each plane loads its own 16 rows of the mask, a step ahead. terms: [panel, query, key]. */
 typedef struct cube_local(Masking) {
     cube_view_mut(T, 3) terms;
@@ -37,35 +33,20 @@ cube_fn void cube_local(adjust)(Scores *scores, cube_local(Masking) * masking,
     }
     if (!cube_const(EXTRAS) || !cube_extent(mask, 3))
         return;
-    const u32 last_row = cube_extent(mask, 2) > 1 ? PLANE_ROWS - 1 : 0;
+    const u32 rows = cube_extent(mask, 2) > 1 ? PLANE_ROWS : 1;
     cube_barrier_wait(masking->landed, masking->phase++);
     cube_unroll
-    for (u32 i = 0; i < cube_const(KEYS) / 2; i += 2) {
-        const cube_vec(f32, 2) pair =
-            cube_load_vec(masking->terms, i / 32, (cube_fragment_row(i) & last_row) % PLANE_ROWS,
-                          cube_fragment_column(i % 32), 2);
-        cube_fragment_at(*scores, i) = steps.factor * cube_fragment_at(*scores, i) + pair[0];
-        cube_fragment_at(*scores, i + 1) =
-            steps.factor * cube_fragment_at(*scores, i + 1) + pair[1];
+    for (u32 panel = 0; panel < cube_const(KEYS) / BLOCK; panel++) {
+        cube_fragment(f32, terms, BLOCK);
+        cube_fragment_load(terms, cube_sub(cube_row(masking->terms, panel), 0, rows), 0);
+        cube_unroll
+        for (u32 i = 0; i < 32; i++)
+            cube_fragment_at(*scores, 32 * panel + i) =
+                steps.factor * cube_fragment_at(*scores, 32 * panel + i) +
+                cube_fragment_at(terms, i);
     }
     cube_plane_sync();
     cube_local(request_terms)(masking, cube_pass_bulk(mask), tile, plane, first + cube_const(KEYS));
-}
-
-/* Hides the keys outside each query's band. The group's queries begin at `top`. */
-cube_fn void cube_local(hide)(Scores *scores, query_order order, i32 top, i32 first) {
-    if (first + cube_const(KEYS) > visible_to(order, top)) {
-        EACH_SCORE(i)
-        if ((i32)(i / 4 * 8 + i % 2) >= visible_to(order, top + (i32)cube_fragment_row(i)) - first -
-                                            (i32)cube_fragment_column(0))
-            cube_fragment_at(*scores, i) = -INFINITY;
-    }
-    if (first < top + BLOCK - 1 + order.low) {
-        EACH_SCORE(i)
-        if ((i32)(i / 4 * 8 + i % 2) <
-            top + (i32)cube_fragment_row(i) + order.low - first - (i32)cube_fragment_column(0))
-            cube_fragment_at(*scores, i) = -INFINITY;
-    }
 }
 
 cube_fn void cube_local(weigh)(Scores *scores, Row *rows, f32 scale) {

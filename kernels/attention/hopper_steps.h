@@ -1,12 +1,9 @@
 /* The steps of Hopper's attention. hopper.cu includes this once for each instance, so it has no
- * guard. A panel is 64 columns of a head. */
+ * guard. */
 
-#define Scores cube_local(Scores)
 #define Sums cube_local(Sums)
-#define PANELS (cube_const(DIM) / BLOCK)
 #define STAGE_BYTES (cube_const(KEYS) * cube_const(DIM) * 2)
 
-cube_fragment_type(Scores, f32, cube_const(KEYS));
 cube_fragment_type(Sums, f32, cube_const(DIM));
 
 /* queries: [group, panel, query, column]. */
@@ -56,12 +53,6 @@ cube_fn void cube_local(start_scores)(Scores *scores, cube_view_mut(T, 4) querie
         cube_group_mma(*scores, cube_row(cube_row(queries, own), i),
                        cube_row(cube_row(keys, stage), i), 0, i > 0);
     cube_group_commit();
-}
-
-cube_fn void cube_local(pack_weights)(cube_operand *weights, Scores *scores) {
-    cube_unroll
-    for (u32 i = 0; i < cube_const(KEYS) / BLOCK; i++)
-        cube_operand_pack(T, weights[i], *scores, i * BLOCK);
 }
 
 cube_fn void cube_local(start_values)(Sums *sums, cube_operand *weights, cube_view_mut(T, 4) values,

@@ -6,7 +6,7 @@
 
 /* Tensors that a launch walks through together. All but the last axis, which a kernel works along,
  * have the first tensor's extents. Absent ones stay absent. */
-enum { MOST_OPERANDS = 5 };
+enum { MOST_OPERANDS = 8 };
 typedef struct operands {
     cube_tensor tensors[MOST_OPERANDS];
     size_t count;

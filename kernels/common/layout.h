@@ -30,6 +30,14 @@ static inline bool lie_alike(cube_client *client, cube_tensor x, cube_tensor out
     return alike;
 }
 
+/* Gives extent 1 to those of the first axes that are broadcast, as TMA needs. */
+static inline cube_tensor without_repeats(cube_tensor tensor, int axes) {
+    for (int axis = 0; axis < axes && !cube_is_none(tensor); axis++)
+        if (tensor.strides[axis] == 0)
+            tensor = cube_slice(tensor, axis, 0, 1);
+    return tensor;
+}
+
 /* Whether a tensor can be a cube_bulk_in, or with `stored` a cube_bulk_out. */
 static inline bool suits_bulk(cube_client *client, cube_tensor tensor, bool stored) {
     const size_t width = 16 / cube_dtype_size(tensor.dtype);

@@ -8,9 +8,12 @@
 #include CUBE_GENERIC_BEGIN
 
 cube_kernel(cube_library_dequantise, cube_out(f16, halves, 4), cube_out(bf16, brains, 4),
-            cube_out(f32, floats, 4), cube_in(T, x, 4), cube_cpu_simd(CUBE_SIMD_AVX2)) {
+            cube_out(f32, floats, 4), cube_in(T, x, 4), cube_dependent,
+            cube_cpu_simd(CUBE_SIMD_AVX2)) {
     const usize pieces = cube_extent(x, 3) * PIECES_IN(T);
     const usize row = ABSOLUTE_POS_X / pieces, at = ABSOLUTE_POS_X % pieces;
+    cube_wait_for_earlier();
+    cube_let_next_start();
     if (row >= cube_extent(x, 2))
         return;
     const piece mine =

@@ -5,6 +5,7 @@
 
 #include "../common/check.h"
 #include "../common/workspace.h"
+#include "slices.h"
 
 /* The fewest units that share a sum in a GPU's gemv. */
 enum { GEMV_SHARERS = 32 };
@@ -38,19 +39,6 @@ bool cube_library_reserve_deep(const device *on, const path *chosen, const produ
            CUBE_OK;
 }
 
-/* `count` stretches of a matrix's axis, from `first` on, as [z, y, count, rows, columns]. */
-static cube_tensor stretches_of(cube_tensor matrices, int axis, size_t first, size_t count,
-                                size_t length) {
-    cube_tensor cut = cube_slice(matrices, axis, first, first + length);
-    for (uint32_t later = cut.rank++; later > 2; later--) {
-        cut.shape[later] = cut.shape[later - 1];
-        cut.strides[later] = cut.strides[later - 1];
-    }
-    cut.shape[2] = count;
-    cut.strides[2] = length * matrices.strides[axis];
-    return cut;
-}
-
 static cube_status add_round(cube_client *client, const product *work, cube_tensor partial,
                              launcher *multiply, size_t first, size_t count, size_t length) {
     product plain = bare_product(work);
@@ -59,7 +47,7 @@ static cube_status add_round(cube_client *client, const product *work, cube_tens
                                   work->out.shape[2]),
                      stretches_of(work->a, 3, first, count, length),
                      stretches_of(work->b, 2, first, count, length), CUBE_NONE, CUBE_NONE},
-                    5};
+                    PRE_ACTIVATION};
     cube_library_simplify_batch(&all);
     return cube_library_batches(client, &all, multiply, &plain);
 }

@@ -53,8 +53,9 @@ static cut cut_for_strips(cube_client *client, cube_tensor b, size_t cubes_wante
     }
 }
 
-static cube_status launch_stretches(cube_client *client, const product *work, cut plan,
+static cube_status launch_stretches(const device *on, const product *work, cut plan,
                                     size_t stretch) {
+    cube_client *client = on->client;
     const matmul_epilogue epilogue = epilogue_of(work);
     const size_t rows = work->a.shape[2] == 1 ? 1 : FEW_ROWS;
     const cube_grid grid =
@@ -62,7 +63,7 @@ static cube_status launch_stretches(cube_client *client, const product *work, cu
     if (plan.ways)
         return cube_launch(client, cube_library_gemv_dots, grid, RESULT_ARGUMENTS(work), work->a,
                            cube_transpose(work->b, 2, 3), plan.across, stretch, plan.ways,
-                           cube_config(rows));
+                           3 * on->processors, cube_config(rows));
     return cube_launch(client, cube_library_gemv_strips, grid, RESULT_ARGUMENTS(work), work->a,
                        work->b, plan.across, stretch, plan.width, plan.owned, cube_config(rows));
 }
@@ -74,7 +75,7 @@ static cube_status launch_and_join(const device *on, const product *work, cut pl
     product parts = bare_product(work);
     TRY(cube_empty(on->client, &parts.out, CUBE_F32,
                    cube_shape(shape[0], shape[1], stretches * shape[2], partial_pitch(work))));
-    cube_status status = launch_stretches(on->client, &parts, plan, stretch);
+    cube_status status = launch_stretches(on, &parts, plan, stretch);
     if (status == CUBE_OK)
         status = cube_library_join_stretches(on, work, parts.out);
     return after_freeing(on->client, parts.out, status);
@@ -88,7 +89,7 @@ static cube_status launch_on_gpu(const device *on, const product *work, cut plan
     const size_t k = work->b.shape[2];
     const size_t batch = work->b.shape[0] * work->b.shape[1];
     if (plan.across >= cubes_to_fill(on, work->b) || k < SHORTEST_CUT)
-        return launch_stretches(on->client, work, plan, k);
+        return launch_stretches(on, work, plan, k);
     const size_t stretches = cube_min(2 * on->processors / (plan.across * batch), MOST_STRETCHES);
     const size_t stretch = cube_div_ceil(k, stretches * SHORTEST_STRETCH) * SHORTEST_STRETCH;
     return launch_and_join(on, work, plan, stretch);

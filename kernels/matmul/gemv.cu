@@ -21,8 +21,9 @@
 /* b: [z, y, n, k], in vectors along k, as a is. `ways` neighbouring planes share their columns. */
 cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in(T, b, 4),
             cube_scalar(u32, across), cube_scalar(u32, stretch), cube_scalar(u32, ways),
-            cube_units(DOT_PLANES * 32), cube_resident(cube_const(ROWS) == 1 ? 3 : 2),
-            cube_dependent, cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
+            cube_scalar(u32, first_wave), cube_units(DOT_PLANES * 32),
+            cube_resident(cube_const(ROWS) == 1 ? 3 : 2), cube_dependent,
+            cube_needs(CUBE_FEATURE_GPU), cube_unchecked) {
     enum { BATCH = 2, SUMS = cube_const(ROWS) * DOT_COLUMNS };
     cube_shared(f32, partial, DOT_PLANES, SUMS);
     cube_assert(cube_stride(a, 3) == 1 && cube_stride(b, 3) == 1);
@@ -35,6 +36,9 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
     const usize first = group * DOT_COLUMNS;
     const u32 end = first < n ? cube_min((split + 1) * stretch, (u32)cube_extent(rows, 1)) : 0;
     const u32 step = ways * 32 * LANES;
+    if (CUBE_POS < first_wave && stretch >= cube_extent(rows, 1))
+        PREFETCH_COLUMNS(columns, CUBE_POS_X * (DOT_PLANES / ways * DOT_COLUMNS),
+                         DOT_PLANES / ways * DOT_COLUMNS, ways * 1024 / sizeof(T));
     cube_wait_for_earlier();
 
     cube_vec(f32, SUMS) sums = cube_vec_splat(f32, SUMS, 0);

@@ -4,6 +4,7 @@
 #include "../common/check.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
+#include "last_pass.h"
 #include "stretches.h"
 
 cube_extern(cube_library_matmul_wgmma);
@@ -14,9 +15,7 @@ enum { USES_FOR_A_COPY = 64, USES_FOR_F32 = 160, TERMS_FOR_F32 = 1 << 27 };
 enum { LONGEST_AXIS = 1 << 30 };
 
 static operand operand_for(cube_client *client, cube_tensor view) {
-    for (int axis = 0; axis < 2; axis++)
-        if (view.strides[axis] == 0)
-            view = cube_slice(view, axis, 0, 1);
+    view = without_repeats(view, 2);
     const cube_tensor turned = cube_transpose(view, 2, 3);
     if (suits_bulk(client, view, false))
         return (operand){view, false, false};
@@ -34,26 +33,41 @@ static operand right_of(const device *on, const product *work) {
     return operand_for(on->client, cube_transpose(work->b, 2, 3));
 }
 
+/* The one tensor of out's shape that the kernel may read. */
+static cube_tensor other_of(const product *work) {
+    return work->accumulate               ? work->out
+           : cube_is_none(work->residual) ? work->gradient_at
+                                          : work->residual;
+}
+
 static cube_status launch_tiles(const device *on, const hopper_product *part,
                                 const hopper_plan *how) {
     const product *work = &part->work;
     const operand a = part->a, b = part->b;
     const matmul_tile tile = how->tile;
-    const bool is_short = tile.groups == 1 && !a.transposed && a.view.shape[2] <= PLANE_ROWS;
     const cube_tensor none = CUBE_NONE, out = work->out;
     const bool has_terms = work->scale != 1 || !cube_is_none(work->bias) ||
                            !cube_is_none(work->row_scales) || !cube_is_none(work->column_scales) ||
                            (out.dtype == CUBE_F32 && work->a.dtype == CUBE_I8);
-    const bool in_bulk = !work->accumulate && suits_bulk(on->client, out, true) &&
-                         !(out.dtype == CUBE_I32 && (has_terms || work->activation));
+    const bool in_bulk =
+        suits_bulk(on->client, out, true) &&
+        !(out.dtype == CUBE_I32 && (has_terms || work->activation || work->accumulate));
+    const bool has_other = in_bulk && !cube_is_none(other_of(work));
+    const bool is_short =
+        tile.groups == 1 && !a.transposed && a.view.shape[2] <= PLANE_ROWS && !has_other;
+    tile_order order = how->order;
+    if (has_other)
+        order.panels = (uint32_t)(width_of(work, tile) * cube_dtype_size(out.dtype) / ROW_BYTES);
     product rest = *work;
     rest.out = in_bulk ? none : out;
     const matmul_epilogue epilogue = epilogue_of(work);
     return cube_launch(on->client, cube_library_matmul_wgmma,
                        cube_blocks(how->clusters * tile.cubes), a.view, is_short ? a.view : none,
-                       b.view, in_bulk ? of_width(out, false) : none,
+                       b.view,
+                       has_other ? cube_alias(cube_reinterpret(other_of(work), CUBE_U32)) : none,
+                       work->pre_activation, in_bulk ? of_width(out, false) : none,
                        in_bulk ? of_width(out, true) : none, RESULT_ARGUMENTS(&rest),
-                       has_terms && in_bulk, cube_by_value(how->order),
+                       has_terms && in_bulk, !cube_is_none(work->gradient_at), cube_by_value(order),
                        a.transposed * CUBE_TRANSPOSE_A + b.transposed * CUBE_TRANSPOSE_B,
                        cube_config(tile.groups, tile.columns, tile.cubes, tile.resident),
                        cube_shared_bytes(MATMUL_BYTES(tile.groups, tile.resident)));
@@ -100,6 +114,23 @@ bool cube_library_supports_matmul_wgmma(const device *on, const void *call) {
 
 cube_status cube_library_launch_matmul_wgmma(const device *on, const void *call) {
     return launch(on, call, left_of(on, call), right_of(on, call));
+}
+
+/* A residual comes where `accumulate` would, so no activation may follow it. */
+bool cube_library_wgmma_saves_last_pass(const device *on, const product *work) {
+    const bool keeps = !cube_is_none(work->pre_activation);
+    const bool suits_step = cube_is_none(work->residual)
+                                ? cube_dtype_size(work->a.dtype) == 2 && work->out.dtype != CUBE_F32
+                                : !work->activation;
+    if (last_pass_steps(work) + work->accumulate > 1 || !suits_step || cube_library_is_deep(work) ||
+        !suits_bulk(on->client, work->out, true) ||
+        !suits_bulk(on->client, keeps ? work->pre_activation : other_of(work), true))
+        return false;
+    const hopper_product whole = {*work, left_of(on, work), right_of(on, work)};
+    hopper_product parts[2];
+    hopper_plan plans[2];
+    const size_t count = cube_library_plan_wgmma_parts(on, &whole, parts, plans);
+    return plans[0].stretches == 1 && plans[count - 1].stretches == 1;
 }
 
 bool cube_library_supports_wgmma_copied(const device *on, const void *call) {

@@ -5,6 +5,9 @@
  * a: [z, y, m, k] and b: [z, y, n, k], with the last two swapped as `transposes` says, and extent 1
  * where they are broadcast. short_a is a again if that has few rows, and else absent. The output,
  * [z, y, m, n], is `plain` or `plain_wide` if TMA can store it, and else one of RESULT_PARAMETERS.
+ * With the first two, `kept` may take the values before the activation, and `other` may be the
+ * words of a tensor like the output. That is added before the activation, or is where its slope is
+ * taken.
  */
 #include "hopper.h"
 
@@ -21,7 +24,9 @@
 #include "epilogue.h"
 
 #define Sums cube_local(Sums)
+#define Others cube_local(Others)
 cube_fragment_type(Sums, Sum, WIDTH);
+cube_fragment_type(Others, f32, BLOCK);
 
 #include "hopper_finish.h"
 #include "hopper_load.h"
@@ -30,15 +35,21 @@ cube_fragment_type(Sums, Sum, WIDTH);
 cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, OPERAND_BOX(BLOCK)),
             cube_bulk_in(T, short_a, 4, OPERAND_BOX(PLANE_ROWS)),
             cube_bulk_in(T, b, 4, OPERAND_BOX(BLOCK)),
+            cube_bulk_in(u32, other, 4, cube_swizzled_box(BLOCK)),
+            cube_bulk_out(U, kept, 4, cube_swizzled_box(PLANE_ROWS)),
             cube_bulk_out(U, plain, 4, cube_swizzled_box(PLANE_ROWS)),
             cube_bulk_out(f32, plain_wide, 4, cube_swizzled_box(PLANE_ROWS)), RESULT_PARAMETERS,
-            cube_scalar(bool, has_terms), cube_value(tile_order, order),
-            cube_scalar(u32, transposes), cube_units((cube_const(GROUPS) + 1) * CUBE_GROUP_DIM),
+            cube_scalar(bool, has_terms), cube_scalar(bool, takes_slope),
+            cube_value(tile_order, order), cube_scalar(u32, transposes),
+            cube_units((cube_const(GROUPS) + 1) * CUBE_GROUP_DIM),
             cube_resident(cube_const(RESIDENT)), cube_cluster(cube_const(CUBES)), cube_dependent,
             cube_needs(CUBE_FEATURE_SM90A)) {
     enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES), PLANES = 4 * GROUPS };
     enum { RING = RING_BLOCKS(cube_const(RESIDENT)), STAGES = RING / (GROUPS + WIDTH / BLOCK) };
     cube_shared_swizzled(T, lefts, 0, STAGES, GROUPS, BLOCK);
+    cube_shared_swizzled(u32, other_words, 0, STAGES, GROUPS, BLOCK);
+    cube_shared_swizzled(U, others, 0, STAGES, PLANES, PLANE_ROWS);
+    cube_shared_swizzled(f32, wide_others, 0, STAGES, PLANES, PLANE_ROWS);
     cube_shared_swizzled(T, rights, STAGES * GROUPS * BLOCK_BYTES, STAGES, WIDTH);
     cube_shared_swizzled(U, results, RING * BLOCK_BYTES, PLANES, 2, PLANE_ROWS);
     cube_shared_swizzled(f32, wide_results, RING * BLOCK_BYTES, PLANES, 2, PLANE_ROWS);
@@ -59,8 +70,9 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, OPERAND_BOX(BLOCK))
             cube_give_registers(PRODUCER_REGISTERS);
         const u32 producer = cube_plane_broadcast(PLANE_POS % PRODUCERS, 0);
         if (UNIT_POS_PLANE == 0)
-            cube_local(load_tiles)(&ring, lefts, rights, cube_pass_bulk(a), cube_pass_bulk(short_a),
-                                   cube_pass_bulk(b), flags, order, producer);
+            cube_local(load_tiles)(&ring, lefts, rights, other_words, cube_pass_bulk(a),
+                                   cube_pass_bulk(short_a), cube_pass_bulk(b),
+                                   cube_pass_bulk(other), flags, order, producer);
         return;
     }
 
@@ -88,7 +100,16 @@ cube_kernel(cube_library_matmul_wgmma, cube_bulk_in(T, a, 4, OPERAND_BOX(BLOCK))
             cube_local(apply_terms)(&sums, &terms, (f32)epilogue.scale, true);
         else if (has_terms)
             cube_local(apply_terms)(&sums, &terms, (f32)epilogue.scale, false);
-        if (epilogue.activation && cube_extent(plain, 3) + cube_extent(plain_wide, 3))
+        if (order.panels && cube_extent(plain_wide, 3))
+            cube_local(take_wide_other)(&sums, &ring, wide_others, plane, 0);
+        else if (order.panels && sizeof(U) == 2)
+            cube_local(take_other)(&sums, &ring, others, plane,
+                                   IS_HALF && takes_slope ? epilogue.activation : 0);
+        if (IS_HALF && cube_extent(kept, 3))
+            cube_local(store_in_bulk)(cube_pass_bulk(kept), cube_row(results, plane),
+                                      cube_row(results, plane), &stored, &sums, at);
+        if (epilogue.activation && !takes_slope &&
+            cube_extent(plain, 3) + cube_extent(plain_wide, 3))
             cube_local(activate)(&sums, epilogue.activation);
 
         if (cube_extent(plain, 3)) {

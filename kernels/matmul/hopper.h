@@ -27,8 +27,9 @@ enum { PRODUCERS = 4 };
 /* The tiles of all the products, where a row is as high as a cluster. */
 typedef struct tile_order {
     uint32_t count, rows, columns, batch_y;
-    uint32_t steps; /* of 128 bytes of depth; for fp8, an even number */
-    uint32_t skip;  /* steps for each z, where z counts stretches of k; else 0 */
+    uint32_t steps;  /* of 128 bytes of depth; for fp8, an even number */
+    uint32_t skip;   /* steps for each z, where z counts stretches of k; else 0 */
+    uint32_t panels; /* of 128 bytes in a row of a tile of `other`, or 0 */
 } tile_order;
 
 typedef struct tile_place {

@@ -76,17 +76,40 @@ cube_fn void cube_local(activate_run)(Sums *sums, u32 first, u32 constant) {
 /* With one branch round them all, ptxas spills registers. */
 cube_fn void cube_local(activate)(Sums *sums, u32 activation) {
     cube_unroll
-    for (u32 first = 0; first < WIDTH / 2; first += 32) {
-        if (activation == CUBE_RELU)
-            cube_local(activate_run)(sums, first, CUBE_RELU);
-        else if (activation == CUBE_GELU)
-            cube_local(activate_run)(sums, first, CUBE_GELU);
-        else if (activation == CUBE_GELU_TANH)
-            cube_local(activate_run)(sums, first, CUBE_GELU_TANH);
-        else
-            cube_local(activate_run)(sums, first, CUBE_SILU);
+    for (u32 first = 0; first < WIDTH / 2; first += 32)
+        WITH_ACTIVATION(activation, cube_local(activate_run), sums, first);
+}
+
+cube_fn void cube_local(take_run)(Sums *sums, u32 first, Others *others, u32 count, u32 constant) {
+    cube_unroll
+    for (u32 i = 0; i < count; i++) {
+        const f32 sum = cube_bitcast(f32, cube_fragment_at(*sums, first + i));
+        const f32 other = cube_fragment_at(*others, i);
+        cube_fragment_at(*sums, first + i) =
+            cube_bitcast(Sum, constant ? sum * quick_slope(other, constant) : sum + other);
     }
 }
+
+/* The tile of `other` follows the operands through the ring, with 128 bytes of each row in a stage.
+ * With an activation, this takes that one's slope, and else it adds. */
+#define DEFINE_TAKE_OTHER(name, Other) \
+    cube_fn void cube_local(name)(Sums * sums, cube_ring * ring, cube_view_mut(Other, 4) stages, \
+                                  u32 plane, u32 activation) { \
+        enum { COUNT = 64 / sizeof(Other) }; \
+        cube_unroll \
+        for (u32 first = 0; first < WIDTH / 2; first += COUNT) { \
+            Others others = {}; \
+            cube_fragment_load(others, \
+                               cube_row(cube_row(stages, cube_pipeline_wait(ring)), plane), 0); \
+            cube_pipeline_release(ring); \
+            if (activation) \
+                WITH_ACTIVATION(activation, cube_local(take_run), sums, first, &others, COUNT); \
+            else \
+                cube_local(take_run)(sums, first, &others, COUNT, CUBE_NO_ACTIVATION); \
+        } \
+    }
+DEFINE_TAKE_OTHER(take_other, U)
+DEFINE_TAKE_OTHER(take_wide_other, f32)
 
 /* Results go out by TMA from two buffers in turn, which `stored` counts. `filled` is the same
  * memory as `buffers`, in the type that the fragment stores. */

@@ -52,11 +52,24 @@ cube_fn void cube_local(load_stage)(cube_ring *ring, cube_view_mut(T, 4) lefts,
     }
 }
 
+cube_fn void cube_local(load_other)(cube_ring *ring, cube_view_mut(u32, 4) others,
+                                    cube_bulk_view(u32, other, 4), tile_place tile, u32 panel) {
+    enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES) };
+    const u32 top = (tile.row * CUBES + (u32)CUBE_POS % CUBES) * GROUPS * BLOCK;
+    const cube_stage stage = cube_pipeline_acquire(ring, GROUPS * BLOCK_BYTES);
+    cube_unroll
+    for (u32 i = 0; i < GROUPS; i++)
+        cube_bulk_load(cube_row(cube_row(others, stage.index), i), other,
+                       cube_at(tile.z, tile.y, top + i * BLOCK, panel * (ROW_BYTES / 4)),
+                       stage.barrier);
+}
+
 /* One unit of each of the producer's planes calls it, and they fill the stages in turn. With few
  * rows, the zeros under them are loaded only on the first way round the ring. */
 cube_fn void cube_local(load_tiles)(cube_ring *ring, cube_view_mut(T, 4) lefts,
-                                    cube_view_mut(T, 3) rights, cube_bulk_view(T, a, 4),
-                                    cube_bulk_view(T, short_a, 4), cube_bulk_view(T, b, 4),
+                                    cube_view_mut(T, 3) rights, cube_view_mut(u32, 4) others,
+                                    cube_bulk_view(T, a, 4), cube_bulk_view(T, short_a, 4),
+                                    cube_bulk_view(T, b, 4), cube_bulk_view(u32, other, 4),
                                     u32 transposes, tile_order order, u32 producer) {
     enum { GROUPS = cube_const(GROUPS), CUBES = cube_const(CUBES) };
     const u32 tall_loads =
@@ -73,6 +86,14 @@ cube_fn void cube_local(load_tiles)(cube_ring *ring, cube_view_mut(T, 4) lefts,
                                        cube_pass_bulk(short_a), cube_pass_bulk(b), transposes, tile,
                                        tile.z * order.skip + step,
                                        GROUPS == 1 && loads >= tall_loads);
+            else
+                cube_pipeline_skip(ring, 1);
+        }
+        cube_unroll_by(1)
+        for (u32 panel = 0; panel < order.panels; panel++, loads++) {
+            if (loads % PRODUCERS == producer)
+                cube_local(load_other)(ring, others, cube_pass_bulk(other), tile,
+                                       tile.column * order.panels + panel);
             else
                 cube_pipeline_skip(ring, 1);
         }

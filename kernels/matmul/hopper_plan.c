@@ -1,6 +1,5 @@
 #include "hopper_plan.h"
 
-#include "../common/dtype.h"
 #include "../common/model.h"
 #include "stretches.h"
 
@@ -15,10 +14,6 @@ static const double from_memory = 29, from_cache = 139;
 
 /* The next launch begins beside a grid that leaves it room, and else this much later. */
 enum { LATE_START = 2300 };
-
-static size_t width_of(const product *work, matmul_tile tile) {
-    return COLUMNS_FOR(tile.columns, is_float_of(work->a.dtype, 8, 8));
-}
 
 static size_t height_of(matmul_tile tile) {
     return tile.cubes * tile.groups * BLOCK;
@@ -41,7 +36,8 @@ static tile_order order_for(const product *work, matmul_tile tile, size_t stretc
                         (uint32_t)columns,
                         (uint32_t)shape[1],
                         steps,
-                        stretches > 1 ? steps : 0};
+                        stretches > 1 ? steps : 0,
+                        0};
 }
 
 /* A row that begins inside a cache line loads far more slowly. */
@@ -103,9 +99,11 @@ static void narrow(cube_tensor *tensor, int axis, size_t begin, size_t end) {
 static hopper_product part_of(hopper_product part, int axis, size_t begin, size_t end) {
     operand *side = axis == 2 ? &part.a : &part.b;
     narrow(&side->view, side->transposed ? 3 : 2, begin, end);
-    narrow(&part.work.out, axis, begin, end);
-    narrow(&part.work.row_scales, axis, begin, end);
-    narrow(&part.work.column_scales, axis, begin, end);
+    cube_tensor *const like_out[] = {&part.work.out,           &part.work.row_scales,
+                                     &part.work.column_scales, &part.work.pre_activation,
+                                     &part.work.gradient_at,   &part.work.residual};
+    for (size_t i = 0; i < sizeof like_out / sizeof *like_out; i++)
+        narrow(like_out[i], axis, begin, end);
     if (axis == 3)
         narrow(&part.work.bias, 0, begin, end);
     return part;

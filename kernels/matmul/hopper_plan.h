@@ -2,11 +2,16 @@
 #ifndef CUBE_KERNELS_MATMUL_HOPPER_PLAN_H
 #define CUBE_KERNELS_MATMUL_HOPPER_PLAN_H
 
+#include "../common/dtype.h"
 #include "hopper.h"
 
 typedef struct matmul_tile {
     size_t groups, columns, cubes, resident;
 } matmul_tile;
+
+static inline size_t width_of(const product *work, matmul_tile tile) {
+    return COLUMNS_FOR(tile.columns, is_float_of(work->a.dtype, 8, 8));
+}
 
 /* One operand as the kernel takes it. */
 typedef struct operand {

@@ -18,7 +18,6 @@ cube_tile_kernel(cube_library_matmul_last_pass, cube_out(T, out, 4), cube_out(T,
     if (cube_extent(kept, 3))
         cube_tile_store(kept, values, IN_BATCH(row, column));
     if (cube_extent(gradient_at, 3)) {
-        /* Past 1000 each slope is exactly 0 or 1. */
         cube_tile_load(other, gradient_at, IN_BATCH(row, column), 0);
         cube_tile_map(other, v, v < -1000 ? -1000 : v > 1000 ? 1000 : v);
         FOR_ACTIVATION(other, SLOPE, activation)

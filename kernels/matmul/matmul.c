@@ -171,13 +171,16 @@ static bool is_better_transposed(cube_tensor out) {
 
 static void transpose_product(operands *all) {
     cube_library_swap(all, -2, -1);
-    const cube_tensor *old = all->tensors;
-    *all = (operands){{old[OUT], old[B], old[A], old[COLUMN_SCALES], old[ROW_SCALES]}, OPERANDS};
+    const operands old = *all;
+    all->tensors[A] = old.tensors[B];
+    all->tensors[B] = old.tensors[A];
+    all->tensors[ROW_SCALES] = old.tensors[COLUMN_SCALES];
+    all->tensors[COLUMN_SCALES] = old.tensors[ROW_SCALES];
 }
 
-static cube_status launch_product(cube_client *client, const cube_tensor *tensors,
-                                  const void *context) {
-    product work = product_of(*(const product *)context, tensors);
+static launcher launch_product;
+
+static cube_status multiply(cube_client *client, product work) {
     const device on = cube_library_device(client);
     const path *chosen = cube_library_choose(paths, &on, &work);
     cube_tensor partial;
@@ -191,16 +194,28 @@ static cube_status launch_product(cube_client *client, const cube_tensor *tensor
     return cube_library_take(chosen, &on, &work);
 }
 
-static cube_status multiply(cube_client *client, operands all, const product *work, bool allow_i8) {
-    fold_batch(&all);
-    if (is_quantised(all.tensors[B].dtype))
-        return cube_library_batches(client, &all, cube_library_multiply_quantised,
-                                    &(quantised_product){*work, allow_i8, launch_product});
-    if (cube_is_none(work->bias) && is_better_transposed(all.tensors[OUT])) {
-        transpose_product(&all);
-        fold_batch(&all);
-    }
-    return cube_library_batches(client, &all, launch_product, work);
+static cube_status launch_product(cube_client *client, const cube_tensor *tensors,
+                                  const void *context) {
+    return multiply(client, product_of(*(const product *)context, tensors));
+}
+
+static cube_status launch_slice(cube_client *client, const cube_tensor *tensors,
+                                const void *context) {
+    quantised_product call = *(const quantised_product *)context;
+    const device on = cube_library_device(client);
+    product work = product_of(call.work, tensors);
+    work.pre_activation = tensors[PRE_ACTIVATION];
+    work.gradient_at = tensors[GRADIENT_AT];
+    work.residual = tensors[RESIDUAL];
+    const bool quantised = is_quantised(work.b.dtype);
+    const bool has_last_pass =
+        last_pass_steps(&work) &&
+        (quantised ||
+         cube_library_choose(paths, &on, &work)->launch != cube_library_launch_matmul_wgmma ||
+         !cube_library_wgmma_saves_last_pass(&on, &work));
+    call.work = has_last_pass ? cube_library_before_last_pass(&work) : work;
+    TRY(quantised ? cube_library_multiply_quantised(client, &call) : multiply(client, call.work));
+    return has_last_pass ? cube_library_run_last_pass(client, &work) : CUBE_OK;
 }
 
 static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,
@@ -213,10 +228,8 @@ static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, c
     TRY(check_dtypes(out, a, b));
     TRY(cube_library_by_column(client, "bias", bias, out));
     TRY(check_options(options, out.dtype));
-    last_pass last;
-    TRY(cube_library_plan_last_pass(client, &last, out, (cube_tensor[]){a, b}, options));
-    const cube_tensor sums = last.sums_in_out ? out : last.pre_activation;
-    operands all = {{sums, with_batch_of(out, a), with_batch_of(out, b)}, OPERANDS};
+    operands all = {{out, with_batch_of(out, a), with_batch_of(out, b)}, OPERANDS};
+    TRY(cube_library_check_last_pass(client, all.tensors, out, (cube_tensor[]){a, b}, options));
     TRY(spread_scales(client, &all.tensors[ROW_SCALES], "row_scales", options->row_scales, out,
                       out.rank - 2));
     TRY(spread_scales(client, &all.tensors[COLUMN_SCALES], "column_scales", options->column_scales,
@@ -226,11 +239,16 @@ static cube_status matmul(cube_client *client, cube_tensor out, cube_tensor a, c
 
     const product work = {.bias = bias,
                           .scale = options->scale != 0 ? options->scale : 1,
-                          .activation = last.activation ? CUBE_NO_ACTIVATION : options->activation,
+                          .activation = options->activation,
                           .accumulate = options->accumulate,
                           .allow_tf32 = options->allow_tf32};
-    TRY(multiply(client, all, &work, options->allow_i8));
-    return cube_library_run_last_pass(client, &last);
+    fold_batch(&all);
+    if (!is_quantised(b.dtype) && cube_is_none(bias) && is_better_transposed(all.tensors[OUT])) {
+        transpose_product(&all);
+        fold_batch(&all);
+    }
+    return cube_library_batches(client, &all, launch_slice,
+                                &(quantised_product){work, options->allow_i8, launch_product});
 }
 
 cube_status cube_matmul(cube_client *client, cube_tensor out, cube_tensor a, cube_tensor b,

@@ -4,8 +4,8 @@
 
 #include "../common/batch.h"
 #include "../common/config.h"
-#include "../common/exponent.h"
 #include "../common/path.h"
+#include "activation.h"
 
 /* One checked product, with a non-empty out. The first two extents of the three matrices agree, by
  * broadcast where needed, and suit a grid's z and y. */
@@ -15,6 +15,7 @@ typedef struct product {
     cube_tensor b;                         /* [z, y, k, n] */
     cube_tensor bias;                      /* [n], or CUBE_NONE */
     cube_tensor row_scales, column_scales; /* broadcast to the shape of out, or CUBE_NONE */
+    cube_tensor pre_activation, gradient_at, residual; /* like out, or CUBE_NONE; see last_pass.h */
     double scale;
     uint32_t activation;
     bool accumulate, allow_tf32;
@@ -25,10 +26,16 @@ typedef struct product {
 static inline product bare_product(const product *work) {
     product bare = *work;
     bare.bias = bare.row_scales = bare.column_scales = CUBE_NONE;
+    bare.pre_activation = bare.gradient_at = bare.residual = CUBE_NONE;
     bare.scale = 1;
     bare.activation = CUBE_NO_ACTIVATION;
     bare.accumulate = false;
     return bare;
+}
+
+static inline bool is_bare(const product *work) {
+    return work->scale == 1 && !work->activation && cube_is_none(work->bias) &&
+           cube_is_none(work->row_scales) && cube_is_none(work->column_scales);
 }
 
 /* What follows the sum: see epilogue.h. */
@@ -57,6 +64,14 @@ typedef struct result_place {
     usize z, y, row, column;
 } result_place;
 
+/* While an earlier launch ends, asks for the first `length` elements of `count` rows of a view. */
+#define PREFETCH_COLUMNS(columns, first, count, length) \
+    cube_unroll_by(1) \
+    for (usize each = (first); each < cube_min((usize)(first) + (count), cube_extent(columns, 0)); \
+         each++) \
+    cube_prefetch( \
+        cube_sub(cube_row(columns, each), 0, cube_min((usize)(length), cube_extent(columns, 1))))
+
 /* The most rows that the gemv paths take. */
 enum { FEW_ROWS = 4 };
 
@@ -70,6 +85,9 @@ path_launcher cube_library_launch_matmul_wgmma, cube_library_launch_wgmma_copied
 path_launcher cube_library_launch_tf32, cube_library_launch_small_matmuls,
     cube_library_launch_matmul_tiles;
 
+/* Whether that path would take the steps of a last pass in its stride. */
+bool cube_library_wgmma_saves_last_pass(const device *on, const product *work);
+
 /* Allocates the `copies` that cube_library_launch_wgmma_copied fills and frees, if they fit. */
 bool cube_library_reserve_copies(const device *on, product *work);
 
@@ -81,32 +99,5 @@ bool cube_library_reserve_deep(const device *on, const path *chosen, const produ
 /* `multiply` takes slices of out, a and b, and a product for the rest. */
 cube_status cube_library_multiply_deep(cube_client *client, const path *chosen, const product *work,
                                        cube_tensor partial, launcher *multiply);
-
-/* cube_activation on an f32 or an f64 variable. NaN stays NaN. Far below 0 each gate is exactly 0,
- * so what it multiplies is kept finite. */
-#define GATED(v) ((v) < -1000 ? -1000 : (v))
-#define REAL_LIKE(v, constant) ((__typeof__(v))(constant))
-#define SIGMOID(v) (1 / (1 + cube_exp(-(v))))
-#define ACTIVATED(v, activation) \
-    ((activation) == CUBE_NO_ACTIVATION ? (v) \
-     : (activation) == CUBE_RELU        ? ((v) < 0 ? 0 : (v)) \
-     : (activation) == CUBE_GELU \
-         ? GATED(v) / 2 * (1 + cube_erf(REAL_LIKE(v, 0.70710678118654752440) * (v))) \
-         : GATED(v) * SIGMOID((activation) == CUBE_SILU \
-                                  ? (v) \
-                                  : REAL_LIKE(v, 1.59576912160573071176) * \
-                                        ((v) + REAL_LIKE(v, 0.044715) * (v) * (v) * (v))))
-
-/* The same within a few roundings of v, for a kernel whose tensor cores wait meanwhile. */
-cube_fn f32 quickly_activated(f32 v, u32 activation) {
-    if (activation == CUBE_RELU)
-        return ACTIVATED(v, CUBE_RELU);
-    const f32 gated = cube_max(v, -1000.0F);
-    if (activation == CUBE_GELU)
-        return gated / 2 * (1 + cube_fast_erf(0.70710678F * gated));
-    const f32 slope =
-        activation == CUBE_SILU ? -(f32)LOG2_E : -2.3022082F - 0.10294324F * gated * gated;
-    return cube_fast_div(gated, 1 + cube_fast_exp2(slope * gated));
-}
 
 #endif

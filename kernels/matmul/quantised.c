@@ -4,38 +4,37 @@
 #include "../common/check.h"
 #include "../common/layout.h"
 #include "../common/workspace.h"
-#include "slices.h"
 #include "stretches.h"
 
 cube_extern(cube_library_matmul_blocks);
 cube_extern(cube_library_round_to_bytes);
 
-/* Past these rows it is quicker to dequantise b once, and past this depth a sum would drift. */
-enum { MOST_ROWS = 8, MOST_ROUNDED_ROWS = 16, MOST_DEPTH = 1 << 16 };
+/* Past these rows it is quicker to dequantise b once. */
+enum { MOST_ROWS = 8, MOST_ROUNDED_ROWS = 16 };
 
 /* Columns of floats that stay in a GPU's L2 cache, or for each thread in a CPU's. */
 enum { GPU_ROOM = 32 << 20, THREAD_ROOM = 1 << 20, LEAST_COLUMNS = 256 };
 
-static bool runs_along_depth(const product *work) {
-    const size_t depth = work->a.shape[3];
-    return depth > 0 && depth <= MOST_DEPTH && axis_of_blocks(work->b) == 2;
-}
+/* For each multiprocessor: planes that keep it busy, and weights that it asks for ahead. */
+enum { PLANES_WANTED = 20, PREFETCHED_WEIGHTS = 192 << 10 };
 
-static bool is_bare(const product *work) {
-    return work->scale == 1 && !work->activation && cube_is_none(work->bias) &&
-           cube_is_none(work->row_scales) && cube_is_none(work->column_scales);
-}
-
+/* More planes share a column until the device is full, or each unit has one piece. */
 static cube_status launch_sums(const device *on, const product *work, cube_tensor words,
                                bool rounded) {
-    const size_t *shape = work->out.shape;
+    const size_t *shape = work->out.shape, pieces = work->a.shape[3] / PIECE;
     const size_t rows = shape[2] == 1 ? 1 : BLOCK_ROWS, bands = cube_div_ceil(shape[2], rows);
-    const size_t columns =
-        BLOCK_COLUMNS(rows) * BLOCK_UNITS(on->is_gpu) / (on->is_gpu ? PLANE_DIM : 1);
+    const size_t teams = BLOCK_UNITS(on->is_gpu) / (on->is_gpu ? PLANE_DIM : 1);
+    const size_t sets = cube_div_ceil(shape[3], BLOCK_COLUMNS(rows));
+    size_t ways = 1;
+    while (on->is_gpu && ways < teams && ways * PLANE_DIM < pieces &&
+           ways * sets * bands * shape[0] * shape[1] < PLANES_WANTED * on->processors)
+        ways *= 2;
+    const size_t early =
+        PREFETCHED_WEIGHTS * on->processors / (teams / ways * BLOCK_COLUMNS(rows) * pieces * PIECE);
     return cube_launch(on->client, cube_library_matmul_blocks,
-                       batch_grid(work->out, bands * cube_div_ceil(shape[3], columns)), work->out,
-                       words, as_structs(cube_transpose(work->b, 2, 3)), bands, work->accumulate,
-                       cube_config(on->is_gpu, rounded, rows));
+                       batch_grid(work->out, bands * cube_div_ceil(sets, teams / ways)), work->out,
+                       words, as_structs(cube_transpose(work->b, 2, 3)), bands, ways, early,
+                       work->accumulate, cube_config(on->is_gpu, rounded, rows));
 }
 
 /* Any other result than plain f32 is finished as one stretch of partial sums. */
@@ -138,14 +137,12 @@ static cube_status launch_dequantised(const device *on, const void *call) {
 }
 
 static const path paths[] = {
+    {"matmul/blocks_wgmma", cube_library_supports_blocks_wgmma, cube_library_launch_blocks_wgmma},
     {"matmul/blocks_i8", supports_rounded, launch_rounded},
     {"matmul/blocks", supports_blocks, launch_blocks},
     {"matmul/dequantised", NULL, launch_dequantised},
 };
 
-cube_status cube_library_multiply_quantised(cube_client *client, const cube_tensor *tensors,
-                                            const void *context) {
-    quantised_product call = *(const quantised_product *)context;
-    call.work = product_of(call.work, tensors);
-    return cube_library_dispatch(paths, client, &call);
+cube_status cube_library_multiply_quantised(cube_client *client, const quantised_product *call) {
+    return cube_library_dispatch(paths, client, call);
 }

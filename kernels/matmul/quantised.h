@@ -11,8 +11,18 @@ typedef struct quantised_product {
     launcher *multiply; /* takes slices of a product of floats, as for the deep path */
 } quantised_product;
 
-/* A launcher, whose context is one of those. */
-launcher cube_library_multiply_quantised;
+cube_status cube_library_multiply_quantised(cube_client *client, const quantised_product *call);
+
+/* Past this depth a sum would drift. */
+enum { MOST_DEPTH = 1 << 16 };
+
+static inline bool runs_along_depth(const product *work) {
+    const size_t depth = work->a.shape[3];
+    return depth > 0 && depth <= MOST_DEPTH && axis_of_blocks(work->b) == 2;
+}
+
+path_predicate cube_library_supports_blocks_wgmma;
+path_launcher cube_library_launch_blocks_wgmma;
 
 /* A piece of a that is rounded to bytes has these words: the bytes, their scale, and the sum of the
  * values that they stand for. */
@@ -35,9 +45,9 @@ cube_fn Words join_neighbours(Words a, Words b, u32 bits) {
            cube_vec_shuffle(a, b, 1, 3, 5, 7, 9, 11, 13, 15) << bits;
 }
 
-/* A unit of a CPU, or a plane of a GPU, sums one row or this many by a few columns. */
+/* A unit of a CPU, or some planes of a GPU, sum one row or this many by a few columns. */
 enum { BLOCK_ROWS = 4, ROUNDING_UNITS = 64 };
-#define BLOCK_UNITS(on_gpu) ((on_gpu) ? 64U : 8U)
+#define BLOCK_UNITS(on_gpu) ((on_gpu) ? 128U : 8U)
 #define BLOCK_COLUMNS(rows) ((rows) == 1 ? 4U : 2U)
 
 #endif

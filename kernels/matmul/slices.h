@@ -4,7 +4,8 @@
 
 #include "matmul.h"
 
-enum { OUT, A, B, ROW_SCALES, COLUMN_SCALES, OPERANDS };
+/* Once a last pass is set apart, there are only those before it. */
+enum { OUT, A, B, ROW_SCALES, COLUMN_SCALES, PRE_ACTIVATION, GRADIENT_AT, RESIDUAL, OPERANDS };
 
 static inline product product_of(product work, const cube_tensor *tensors) {
     work.out = tensors[OUT];

@@ -13,6 +13,19 @@ static inline size_t partial_pitch(const product *work) {
     return cube_div_ceil(work->out.shape[3], JOIN_LANES) * JOIN_LANES;
 }
 
+/* `count` stretches of a matrix's axis, from `first` on, as [z, y, count, rows, columns]. */
+static inline cube_tensor stretches_of(cube_tensor matrices, int axis, size_t first, size_t count,
+                                       size_t length) {
+    cube_tensor cut = cube_slice(matrices, axis, first, first + length);
+    for (uint32_t later = cut.rank++; later > 2; later--) {
+        cut.shape[later] = cut.shape[later - 1];
+        cut.strides[later] = cut.strides[later - 1];
+    }
+    cut.shape[2] = count;
+    cut.strides[2] = length * matrices.strides[axis];
+    return cut;
+}
+
 /* Finishes the product from partial: [z, y, stretches * m, pitch]. */
 cube_status cube_library_join_stretches(const device *on, const product *work, cube_tensor partial);
 

@@ -69,7 +69,7 @@ cube_tile_kernel(
     cube_tile_zip(result, _, sums, v, scale * (f32)v);
     SCALE_LINES(result)
     ADD_TERMS(result, f32, wide_out, wide_bias)
-    ACTIVATE(result)
+    FOR_ACTIVATION(result, ACTIVATED, activation)
     cube_tile_store(wide_out, result, IN_BATCH(row, column));
 #else
     const bool wide = cube_is_narrow(U) && cube_len(wide_out);
@@ -79,7 +79,7 @@ cube_tile_kernel(
         ADD_TERMS(sums, f32, wide_out, wide_bias)
     else
         ADD_TERMS(sums, U, out, bias)
-    ACTIVATE(sums)
+    FOR_ACTIVATION(sums, ACTIVATED, activation)
     if (wide)
         cube_tile_store(wide_out, sums, IN_BATCH(row, column));
     else

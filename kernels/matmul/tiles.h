@@ -74,12 +74,4 @@ cube_fn block_place place_of_block(usize cube, usize rows, usize columns) {
                            0, u, cube_combine(CUBE_SUM, v, u)); \
     }
 
-#define ACTIVATE(tile) \
-    if (activation == CUBE_RELU) \
-        cube_tile_map(tile, v, ACTIVATED(v, CUBE_RELU)); \
-    else if (activation == CUBE_GELU) \
-        cube_tile_map(tile, v, ACTIVATED(v, CUBE_GELU)); \
-    else if (activation != CUBE_NO_ACTIVATION) \
-        cube_tile_map(tile, v, ACTIVATED(v, activation == CUBE_SILU ? CUBE_SILU : CUBE_GELU_TANH));
-
 #endif

@@ -3,10 +3,12 @@
 
 #include "../common/call.h"
 #include "../common/check.h"
+#include "../common/layout.h"
 #include "../common/workspace.h"
 #include "checks.h"
 
 cube_extern(cube_library_norm_backward);
+cube_extern(cube_library_norm_backward_held);
 cube_extern(cube_library_add_shares);
 
 enum { X, DX, DY, MEAN, RSTD, OPERANDS };
@@ -14,11 +16,18 @@ enum { X, DX, DY, MEAN, RSTD, OPERANDS };
 /* Bands are as tall as they can be while each processor has this many. */
 enum { CUBES_WANTED = 4, LEAST_BAND_ROWS = 2 * TILE_ROWS };
 
+typedef struct holding_cube {
+    size_t units, rows;
+} holding_cube;
+
+static const holding_cube holders[] = {EACH_HOLDING_CUBE(AS_ROW)};
+
 typedef struct gradients {
     cube_tensor dweight, dbias, weight;
     cube_tensor shares; /* [2, bands, columns] */
     cube_dtype type;
-    size_t band, *bands; /* its rows, and how many the slices so far have had */
+    size_t band, *bands;        /* its rows, and how many the slices so far have had */
+    const holding_cube *holder; /* or NULL */
     bool accumulate;
 } gradients;
 
@@ -45,19 +54,41 @@ static cube_status launch_slice(cube_client *client, const cube_tensor *tensors,
     const gradients *work = context;
     const cube_tensor x = tensors[X];
     const size_t begin = *work->bands, end = *work->bands += bands_in(x, work->band);
-    return cube_launch(
-        client, cube_library_norm_backward, batch_grid(x, cube_div_ceil(x.shape[2], work->band)),
-        MIXED(tensors[DX], work->type), shares_for(work, 0, begin, end),
-        shares_for(work, 1, begin, end), MIXED(tensors[DY], work->type), MIXED(x, work->type),
-        MIXED(work->weight, work->type), tensors[MEAN], tensors[RSTD], x.shape[3], work->band,
-        work->accumulate, cube_types(work->type));
+    const cube_grid grid = batch_grid(x, cube_div_ceil(x.shape[2], work->band));
+    if (work->holder)
+        return cube_launch(client, cube_library_norm_backward_held, grid, tensors[DX],
+                           shares_for(work, 0, begin, end), shares_for(work, 1, begin, end),
+                           tensors[DY], x, MIXED(work->weight, x.dtype), tensors[MEAN],
+                           tensors[RSTD], work->band, work->accumulate,
+                           cube_config(work->holder->units, work->holder->rows));
+    return cube_launch(client, cube_library_norm_backward, grid, MIXED(tensors[DX], work->type),
+                       shares_for(work, 0, begin, end), shares_for(work, 1, begin, end),
+                       MIXED(tensors[DY], work->type), MIXED(x, work->type),
+                       MIXED(work->weight, work->type), tensors[MEAN], tensors[RSTD], x.shape[3],
+                       work->band, work->accumulate, cube_types(work->type));
+}
+
+static const holding_cube *holder_for(const device *on, const operands *all, cube_dtype type) {
+    const cube_tensor x = all->tensors[X];
+    const size_t columns = x.shape[x.rank - 1];
+    bool suits = on->is_gpu && x.dtype == type && type != CUBE_F64 && columns % HELD_COLUMNS == 0;
+    for (size_t i = X; i <= DY; i++)
+        suits = suits && !cube_is_none(all->tensors[i]) && all->tensors[i].dtype == type &&
+                lies_in_vectors(on->client, all->tensors[i], x.rank - 1);
+    for (size_t i = 0; i < sizeof holders / sizeof *holders && suits; i++)
+        if (columns <= holders[i].units * HELD_COLUMNS)
+            return &holders[i];
+    return NULL;
 }
 
 /* With no rows, the sums are zeros. */
 static cube_status launch(cube_client *client, operands all, gradients work, bool add_to_weights) {
     const cube_tensor x = all.tensors[X];
     const size_t columns = x.shape[x.rank - 1], rows = cube_elements(x) / columns;
-    const size_t cubes = CUBES_WANTED * cube_library_device(client).processors;
+    const device on = cube_library_device(client);
+    work.holder = holder_for(&on, &all, work.type);
+    const size_t cubes =
+        on.processors * (work.holder ? HOLDERS_RESIDENT(work.holder->units) : CUBES_WANTED);
     size_t bands = 0;
     work.bands = &bands;
     work.band = cube_clamp(cube_div_ceil(rows, cubes * TILE_ROWS) * TILE_ROWS,
@@ -78,7 +109,7 @@ static cube_status launch(cube_client *client, operands all, gradients work, boo
                                  MIXED(total, work.type), shares_for(&work, which, 0, bands),
                                  add_to_weights, cube_types(work.type));
     }
-    cube_library_note_path("norm/backward");
+    cube_library_note_path(work.holder ? "norm/backward_held" : "norm/backward");
     return after_freeing(client, work.shares, status);
 }
 

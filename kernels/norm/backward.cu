@@ -87,11 +87,14 @@ cube_tile_kernel(cube_library_norm_backward, MIXED_OUT(dx, 4), cube_out(Real, we
 
 /* Adds the rows of `shares` in a fixed order. */
 cube_tile_kernel(cube_library_add_shares, MIXED_OUT(total, 1), cube_in(Real, shares, 2),
-                 cube_scalar(bool, accumulate), cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
+                 cube_scalar(bool, accumulate), cube_units(256), cube_dependent,
+                 cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
     const usize column = CUBE_POS_X * SHARE_COLUMNS;
     cube_tile(Real, sums, SHARE_ROWS, SHARE_COLUMNS);
     cube_tile(Real, strip, 1, SHARE_COLUMNS);
     cube_tile(Real, before, 1, SHARE_COLUMNS);
+    cube_wait_for_earlier();
+    cube_let_next_start();
     for (usize row = 0; row < cube_extent(shares, 0); row += SHARE_ROWS)
         cube_tile_zip_load(sums, sum, shares, cube_at(row, column), 0, term, sum + term);
     cube_tile_reduce(strip, sums, CUBE_SUM, 0);

@@ -46,7 +46,7 @@ cube_tile_kernel(cube_library_norm_two_pass, MIXED_OUT(out, 4), MIXED_IN(x, 4),
                  cube_out(Real, mean, 4), cube_out(Real, rstd, 4), MIXED_IN(weight, 1),
                  MIXED_IN(bias, 1), cube_out(Real, summaries, 4), cube_scalar(u32, kind),
                  cube_scalar(Real, eps), cube_scalar(u32, splits), cube_scalar(usize, stretch),
-                 cube_scalar(bool, writes), cube_cpu_simd(SIMD_FOR(T))) {
+                 cube_scalar(bool, writes), cube_dependent, cube_cpu_simd(SIMD_FOR(T))) {
     const usize z = CUBE_POS_Z, y = CUBE_POS_Y, row = CUBE_POS_X / splits,
                 split = CUBE_POS_X % splits;
     const usize columns = cube_extent(x, 3) + cube_extent(wide_x, 3);
@@ -54,6 +54,12 @@ cube_tile_kernel(cube_library_norm_two_pass, MIXED_OUT(out, 4), MIXED_IN(x, 4),
     const usize end = cube_min(begin + stretch, columns);
     const bool merges = splits > 1 && writes;
     cube_tile(Real, chunk, ROW_CHUNK);
+    if (CUBE_POS == 0 && splits == 1) {
+        cube_prefetch(weight);
+        cube_prefetch(wide_weight);
+    }
+    cube_wait_for_earlier();
+    cube_let_next_start();
 
     /* The second launch may overwrite x, so the first one saves the offset after the summaries. */
     Real offset = 0;

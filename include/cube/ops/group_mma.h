@@ -10,7 +10,7 @@
 #define CUBE_GROUP_DIM CUBE__GROUP_UNITS
 
 /* Declares a matrix of zeros, of 64 rows and 64, 128, 192 or 256 columns of f32 or i32, spread over
- * a group's registers. */
+ * a group's registers. For products of f16 or bf16 it may also have 16 or 32. */
 #define cube_fragment(Type, name, columns) \
     CUBE__DECLARE_FRAGMENT(CUBE__UNUSED, Type, columns) name = CUBE__ZEROS
 
@@ -26,6 +26,9 @@
 
 /* A plane stores its 16 rows, from a first column on, to a swizzled view of 16 rows. */
 #define cube_fragment_store(view, fragment, column) CUBE__STORE_FRAGMENT(view, fragment, column)
+
+/* The reverse. A view of one row serves for all 16. */
+#define cube_fragment_load(fragment, view, column) CUBE__LOAD_FRAGMENT(fragment, view, column)
 
 /* Starts fragment = a x b, plus what it holds if it `adds`, over 128 bytes of depth: 64 terms of
  * f16 or bf16, 128 of e4m3, e5m2 or i8, or 32 of f32, whose last 13 bits are ignored. Both are

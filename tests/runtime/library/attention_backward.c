@@ -62,7 +62,6 @@ void check_attention_backward(attention_trial p) {
         new_output(CUBE_F32, cube_shape(p.batch, shape.extents[1], p.queries), any_layout());
     p.options.mask = &in.mask.view;
     p.options.log_sum_exp = &log_sum.view;
-    p.options.accumulate = below(3) == 0;
     OK(cube_attention(client, out.view, in.q.view, in.k.view, in.v.view, &p.options));
     in.out = values_of(HERE, out.view);
 
@@ -106,21 +105,37 @@ static attention_trial of_size(cube_dtype dtype, size_t queries, size_t keys, si
 
 TEST(attentions_gradients_stream_heads_of_64_and_128) {
     static const size_t dims[] = {64, 128, 40, 96};
-    for (size_t round = 0; round < by_backend(4, 8, 16); round++) {
+    const char *streams = on_gpu_else("attention/backward_streams", "attention/backward_tiles");
+    for (size_t round = 0; round < by_backend(8, 8, 24); round++) {
         attention_trial p =
-            of_size(below(2) ? CUBE_F16 : CUBE_BF16, 70 + below(70), 130, dims[round % 4]);
+            of_size(below(2) ? CUBE_F16 : CUBE_BF16, 70 + below(by_backend(70, 70, 400)),
+                    130 + below(by_backend(1, 1, 300)), dims[round % 4]);
         p.options.window = round % 3 ? 0 : 50;
+        p.options.accumulate = round / 4 % 3 == 1;
         check_attention_backward(p);
         if (strcmp(cube_last_path(), "empty") != 0)
-            expect_path(HERE,
-                        on_gpu_else("attention/backward_streams", "attention/backward_tiles"));
+            expect_path(HERE, p.options.accumulate
+                                  ? streams
+                                  : on_hopper_else("attention/backward_wgmma", streams));
+    }
+}
+
+/* Hopper's cubes stay for one tile after another, and take causal ones in pairs. */
+TEST(attentions_gradients_take_more_tiles_than_there_are_processors) {
+    for (size_t dim = 8; dim <= 72; dim += 64) {
+        attention_trial p = of_size(CUBE_BF16, 130, by_backend(130, 130, 260), dim);
+        p.batch = by_backend(device.processors, 2, device.processors) / (dim > 8 ? 3 : 2) + 1;
+        p.options.causal = true;
+        check_attention_backward(p);
     }
 }
 
 TEST(attentions_gradients_take_wide_heads_extras_and_long_sums) {
     for (cube_dtype dtype = CUBE_F16; dtype <= CUBE_F32; dtype++)
         check_attention_backward(with_any_extras(of_size(dtype, 20, 70, 136)));
-    check_attention_backward(of_size(CUBE_F32, 2, 1100, 4));
+    attention_trial deep = of_size(CUBE_F32, 2, 1100, 4);
+    deep.options.accumulate = true;
+    check_attention_backward(deep);
     check_attention_backward(of_size(CUBE_F32, 1100, 2, 4));
 }
 

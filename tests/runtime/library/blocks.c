@@ -30,10 +30,10 @@ static number value_in(cube_dtype dtype, const u8 *block, size_t i) {
 }
 
 /* Random blocks with modest scales. The rows may have gaps, and begin anywhere that they may. */
-static array new_blocks(cube_dtype dtype, size_t rows, size_t columns) {
+static array place_blocks(cube_dtype dtype, size_t rows, size_t columns, bool aligned) {
     const size_t block = cube_traits_of(dtype).block, size = cube_dtype_size(dtype);
-    const size_t across = cube_div_ceil(columns, block), pitch = across + below(2),
-                 lead = 2 * below(8);
+    const size_t across = cube_div_ceil(columns, block), lead = aligned ? 0 : 2 * below(8);
+    const size_t pitch = aligned ? cube_div_ceil(across, 8) * 8 : across + below(2);
     const size_t scales = dtype == CUBE_Q6_K ? 208 : 0, bytes = lead + rows * pitch * size;
     u8 *host = scratch(bytes);
     for (size_t i = 0; i < bytes; i++)
@@ -52,6 +52,10 @@ static array new_blocks(cube_dtype dtype, size_t rows, size_t columns) {
     made.view =
         cube_slice(cube_reshape(all, cube_shape(rows, pitch * block)), 1, 0, across * block);
     return made;
+}
+
+static array new_blocks(cube_dtype dtype, size_t rows, size_t columns) {
+    return place_blocks(dtype, rows, columns, false);
 }
 
 void check_dequantise(cube_dtype dtype, size_t rows, size_t columns, layout how) {
@@ -77,7 +81,8 @@ static number largest_near(const number *row, size_t at) {
 }
 
 void check_quantised_product(product_trial p, cube_dtype dtype, bool along_n) {
-    const array b = along_n ? new_blocks(dtype, p.k, p.n) : new_blocks(dtype, p.n, p.k);
+    const array b = along_n ? new_blocks(dtype, p.k, p.n)
+                            : place_blocks(dtype, p.n, p.k, p.b_layout == ALIGNED_COLUMNS);
     *(along_n ? &p.n : &p.k) = b.view.shape[1];
     const size_t batch = p.a_batch.rank ? 2 : 1;
     const trial t = {p.dtype,     cube_shape(batch, p.m, p.k), p.a_layout, p.out_layout,
@@ -93,7 +98,8 @@ void check_quantised_product(product_trial p, cube_dtype dtype, bool along_n) {
                    &p.options));
 
     const bool rounds_a = strcmp(cube_last_path(), "matmul/blocks_i8") == 0;
-    const bool rounds_b = strcmp(cube_last_path(), "matmul/dequantised") == 0;
+    const bool rounds_b = strcmp(cube_last_path(), "matmul/dequantised") == 0 ||
+                          strcmp(cube_last_path(), "matmul/blocks_wgmma") == 0;
     ck_assert(!rounds_a || p.options.allow_i8);
     const number *actual = results_of(&t, out), scale = p.options.scale != 0 ? p.options.scale : 1;
     const number unit = (16 + 2 * sqrtl(p.k)) * roundoff(CUBE_F32);
@@ -102,6 +108,9 @@ void check_quantised_product(product_trial p, cube_dtype dtype, bool along_n) {
         const number *row = a.values + at / p.n * p.k;
         for (size_t i = 0; i < p.k && at % p.n == 0; i++)
             errors[i] = rounds_a ? largest_near(row, i) / 250 : unit * fabsl(row[i]);
+        if (cube_elements(out.view) * p.k > REFERENCE_TERMS && at % p.n + 1 < p.n &&
+            below(cube_elements(out.view) * p.k) > REFERENCE_TERMS)
+            continue;
         running sum = {0, 0};
         for (size_t i = 0; i < p.k; i++) {
             const number weight = b.values[along_n ? i * p.n + at % p.n : at % p.n * p.k + i];
@@ -135,6 +144,24 @@ TEST(each_quantised_dtype_is_a_matmuls_b_on_each_path) {
             expect_path(HERE, round >= 4  ? "matmul/dequantised"
                               : round % 2 ? "matmul/blocks_i8"
                                           : "matmul/blocks");
+        }
+}
+
+/* Each tile, with a ragged depth, and with one that is cut into stretches. */
+TEST(each_quantised_dtype_is_unpacked_for_hoppers_tensor_cores) {
+    SKIP_UNLESS(device.features & CUBE_FEATURE_SM90A, "it needs Hopper");
+    static const size_t types[] = {BF16_PAIR, F16_PAIR, BF16_F32_PAIR};
+    const size_t sides[][3] = {{2, 288, 70},
+                               {13, by_backend(2304, 2304, 9248), 40},
+                               {60, 544, by_backend(130, 130, 9000)},
+                               {by_backend(250, 250, 500), 1056, by_backend(250, 250, 8200)}};
+    for (cube_dtype dtype = CUBE_Q8_0; dtype <= CUBE_Q6_K; dtype++)
+        for (size_t i = 0; i < LENGTH(sides) - (is_slow() && dtype != CUBE_Q4_0); i++) {
+            product_trial p =
+                aligned_product(types[below(3)], sides[i][0], sides[i][1], sides[i][2], 2);
+            p.a_batch.rank = i == 0;
+            check_quantised_product(below(2) ? p : with_any_epilogue(p), dtype, false);
+            expect_path(HERE, "matmul/blocks_wgmma");
         }
 }
 

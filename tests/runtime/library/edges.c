@@ -287,7 +287,8 @@ void try_cache(size_t most) {
 }
 
 void try_attention_backward(size_t most) {
-    const attention_trial p = edge_attention(most);
+    attention_trial p = edge_attention(most);
+    p.options.accumulate = below(3) == 0;
     check_attention_backward(below(2) ? p : with_any_extras(p));
 }
 
@@ -327,7 +328,7 @@ void try_quantised(size_t most) {
     }
     static const size_t types[] = {BF16_PAIR, F16_PAIR, BF16_F32_PAIR, F32_PAIR, F32_PAIR};
     product_trial p = aligned_product(ANY_OF(types), cube_min(side[0], (size_t)33), side[1],
-                                      cube_min(side[2], (size_t)257), 0);
+                                      cube_min(side[2], (size_t)257), 2 * below(2));
     p.a_layout = input_layout(3);
     p.out_layout = output_layout(3);
     p.a_batch.rank = below(4) == 0;

@@ -1,8 +1,12 @@
 /* cube_layer_norm_backward and cube_rms_norm_backward. */
 #include "rows.h"
 
+static layout layout_beside(const trial *t) {
+    return t->x_layout == ALIGNED ? ALIGNED : any_layout();
+}
+
 static array gradient_of(const trial *t, cube_shape shape, bool wanted, bool accumulates) {
-    return wanted ? new_result(mixed_dtype(t), shape, any_layout(), accumulates) : ABSENT;
+    return wanted ? new_result(mixed_dtype(t), shape, layout_beside(t), accumulates) : ABSENT;
 }
 
 static void add_term(running *sum, number term, number unit) {
@@ -30,14 +34,15 @@ void check_norm_backward(trial t, bool centred) {
                                  .accumulate_weights = below(2)};
     const array x = new_input(&t);
     const array dy =
-        new_input(&(trial){mixed_dtype(&t), t.shape, any_layout(), .fill = centred_operand});
+        new_input(&(trial){mixed_dtype(&t), t.shape, layout_beside(&t), .fill = centred_operand});
     const array weight =
         below(4) ? new_result(mixed_dtype(&t), cube_shape(columns), any_layout(), true) : ABSENT;
     const array mean = centred ? new_result(working, by_row, any_layout(), true) : ABSENT;
     const array rstd = new_result(working, by_row, any_layout(), true);
-    const array dx = t.out_layout == IN_PLACE
-                         ? (array){dy.view, dy.whole, NULL}
-                         : gradient_of(&t, t.shape, below(8), options.accumulate);
+    const array dx =
+        t.out_layout == IN_PLACE
+            ? (array){dy.view, dy.whole, NULL}
+            : gradient_of(&t, t.shape, t.x_layout == ALIGNED || below(8), options.accumulate);
     const array dweight =
         gradient_of(&t, cube_shape(columns), below(8), options.accumulate_weights);
     const array dbias =
@@ -92,6 +97,19 @@ TEST(the_norms_gradients_take_any_shape_and_layout) {
 TEST(the_norms_gradients_take_long_rows_and_many_short_ones) {
     check_either(row_trial(CUBE_F32, 2, 66000, spread));
     check_either(row_trial(CUBE_BF16, by_backend(100, 70001, 70001), 3, spread));
+}
+
+TEST(a_gpu_holds_aligned_rows_of_up_to_8192_columns) {
+    static const size_t lengths[] = {8, 256, 264, 768, 2048, 4096, 4104, 8192, 8200};
+    for (size_t round = 0; round < LENGTH(lengths) * by_backend(1, 1, 3); round++) {
+        const size_t columns = lengths[round % LENGTH(lengths)];
+        trial t =
+            row_trial(random_dtype(CUBE_F16, CUBE_F32), columns < 1000 ? 37 : 3, columns, spread);
+        t.x_layout = ALIGNED;
+        check_either(t);
+        expect_path(HERE, columns > 8192 ? "norm/backward"
+                                         : on_gpu_else("norm/backward_held", "norm/backward"));
+    }
 }
 
 /* y = 3 * x / sqrt(mean(x^2)) for x = (3, 4), by hand. */

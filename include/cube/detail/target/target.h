@@ -49,7 +49,7 @@
  * WGMMA
  *   CUBE__START_PRODUCT, _DRAIN_PRODUCTS, _PIN, _PACKS_PAIRS, _SET_REGISTERS
  *   cube__group_pos, _commit_products, _require_settled, _begin_filling
- *   cube__store_matrices, _store_pair
+ *   cube__store_matrices, _store_pair, _load_pair
  * TILE_ACCESS
  *   CUBE__LOAD_STEPS, CUBE__STORE_STEPS                move a unit's pieces of a tile
  * TILE_ATOMIC

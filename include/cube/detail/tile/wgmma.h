@@ -45,8 +45,9 @@ CUBE__INLINE uint32_t *cube__operand_word(cube__origin origin, const void *data,
 #define CUBE__DECLARE_FRAGMENT(prefix, Type, columns) \
     CUBE__REQUIRE(CUBE__SAME(Type, float) || CUBE__SAME(Type, int32_t), \
                   "a fragment holds f32 or i32"); \
-    CUBE__REQUIRE((columns) > 0 && (columns) <= 256 && (columns) % 64 == 0, \
-                  "a fragment has 64, 128, 192 or 256 columns"); \
+    CUBE__REQUIRE((columns) == 16 || (columns) == 32 || \
+                      ((columns) > 0 && (columns) <= 256 && (columns) % 64 == 0), \
+                  "a fragment has 16, 32, 64, 128, 192 or 256 columns"); \
     prefix struct { \
         Type cube__lanes[(columns) / 2]; \
         cube__mark cube__used; \
@@ -89,6 +90,9 @@ CUBE__INLINE void cube__check_swizzled(cube__site site, cube__origin origin, con
                       : cube__dtype == (int)CUBE_I8, \
                   "a group multiplies floats but f64 into f32, and i8 into i32"); \
     enum { cube__how = (transposes) }; \
+    CUBE__REQUIRE(cube_fragment_len(fragment) >= 32 || \
+                      (sizeof *cube__b.data == 2 && !(cube__how & (int)CUBE_TRANSPOSE_B)), \
+                  "a fragment of under 64 columns takes f16 or bf16, and no CUBE_TRANSPOSE_B"); \
     CUBE__REQUIRE(cube__how == 0 || (sizeof *cube__b.data == 2 && cube__how >> 2 == 0), \
                   "the transposes are CUBE_TRANSPOSE_A and CUBE_TRANSPOSE_B, for f16 and bf16")
 
@@ -184,6 +188,46 @@ CUBE__INLINE void cube__store_words(cube__site site, cube__origin origin, void *
         cube__store_pair(origin, to, words + pair * size / 2, 2 * size);
     }
 }
+
+CUBE__INLINE void cube__load_words(cube__site site, cube__origin origin, const void *data,
+                                   size_t size, bool broadcasts, uint32_t *words) {
+    CUBE__LANE_LOOP
+    for (uint32_t pair = 0; pair < 32 / size; pair++) {
+        const uint32_t row = broadcasts ? 0 : cube__fragment_row(2 * pair) % CUBE__PLANE_ROWS;
+        const uint32_t byte = (uint32_t)size * cube__fragment_column(2 * pair);
+        const char *const from =
+            (const char *)data + row * CUBE__SWIZZLED_ROW + (byte ^ row % 8 * 16);
+        cube__trace(site, origin, CUBE__READ, from, size, 2);
+        cube__load_pair(words + pair * size / 2, from, 2 * size);
+    }
+}
+
+#define CUBE__LOAD_FRAGMENT(fragment, view, column) \
+    __extension__({ \
+        const CUBE__LET cube__from = (view); \
+        typedef CUBE__ELEMENT(cube__from) cube__Stored; \
+        typedef CUBE__TYPE((fragment).cube__lanes[0]) cube__Sum; \
+        CUBE__REQUIRE( \
+            CUBE__RANK(cube__from) == 2 && \
+                (sizeof(cube__Stored) == 2 || sizeof(cube__Stored) == 4), \
+            "a fragment is loaded from a swizzled view of rank 2, with elements of 2 or 4 bytes"); \
+        const bool cube__broadcasts = cube__from.shape[0] == 1; \
+        cube__check_swizzled(CUBE__HERE, cube__from.origin, cube__from.data, \
+                             cube__broadcasts ? CUBE__PLANE_ROWS : cube__from.shape[0], \
+                             CUBE__PLANE_ROWS); \
+        const uint32_t cube__first = (uint32_t)(column); \
+        CUBE__CHECK(cube__first % 8 == 0, "the first column is a multiple of 8"); \
+        uint32_t cube__packed[16]; \
+        cube__load_words(CUBE__HERE, cube__from.origin, cube__from.data, sizeof(cube__Stored), \
+                         cube__broadcasts, cube__packed); \
+        CUBE__LANE_LOOP \
+        for (uint32_t cube__i = 0; cube__i < 64 / sizeof(cube__Stored); cube__i++) { \
+            const cube__Stored cube__one = CUBE__FROM_WORD( \
+                cube__Stored, cube__get_lane(cube__packed, sizeof(cube__Stored), cube__i)); \
+            CUBE__FRAGMENT_AT(fragment, #fragment, cube__first / 2 + cube__i) = \
+                CUBE__CONVERT(cube__Sum, cube__one); \
+        } \
+    })
 
 #define CUBE__STORE_FRAGMENT(view, fragment, column) \
     __extension__({ \

@@ -104,9 +104,9 @@ uint32_t cube__sim_multiply(void *runtime, const cube__product_share *share) {
     sim_unit *unit = runtime;
     sim_plane *plane = &unit->cube->planes[unit->place.unit / 32];
     const cube__meeting meeting = {.site = share->site, .action = CUBE__BALLOT};
-    if (unit->sim->unit_count % CUBE__GROUP_UNITS != 0)
-        cube__sim_fail(unit, 0, CUBE_FAULT_ASSERT, share->site, "the cube has whole groups", 0, 0,
-                       0);
+    if ((unit->place.unit | (CUBE__GROUP_UNITS - 1)) >= unit->sim->unit_count)
+        cube__sim_fail(unit, 0, CUBE_FAULT_ASSERT, share->site,
+                       "the product's group has all its units", 0, 0, 0);
     const uint32_t done_before = plane->products;
     unit->share = share;
     (void)cube__sim_meet(unit, unit->place.unit, &meeting);

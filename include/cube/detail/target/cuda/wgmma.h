@@ -13,6 +13,7 @@ CUBE__INLINE void cube__wgmma(Lane *, const uint32_t *, uint64_t, uint64_t, uint
 
 #define CUBE__PACKS_PAIRS true
 #define cube__store_pair cube__write_run
+#define cube__load_pair cube__read_run
 
 #define CUBE__PIN(lane) cube__pin(&(lane))
 

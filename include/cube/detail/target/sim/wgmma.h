@@ -4,6 +4,7 @@
 
 #define CUBE__PIN(lane) (void)0
 #define CUBE__PACKS_PAIRS false
+#define cube__load_pair CUBE__COPY
 #define CUBE__DRAIN_PRODUCTS(pending) cube__drain(CUBE__PRODUCTS, pending)
 #define CUBE__SET_REGISTERS(count, takes) \
     CUBE__IN_SIM(cube__sim_registers, CUBE__HERE, count, takes)
