@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from binding import Client
 from cube import library
 from library_cases import FEWEST_CALLS, Case, attention, matmul, normal, repeated, sets_for
 from q4_blocks import random_q4
-from timing import Row, compare, compare_unlike, in_torch_graph
+from timing import Row, compare, compare_unlike, fastest_copy
 
 LENGTH = 4096
 
@@ -77,11 +76,10 @@ def compare_q4_matvec(client: Client, rows: int, columns: int) -> None:
         [client.bind(client.example("launch_example_q4_matvec"), y, each, x) for each in sets]
     )
     amount = len(sets) * weights.nbytes
-    source, target = torch.randn(2, 1 << 26)
-    copy = in_torch_graph([partial(target.copy_, source)])
+    copy, copied = fastest_copy(client)
     name = f"model q4_matvec.cu {rows}x{columns}"
     row = Row(name, ours, y, values @ x, amount, tolerance=1e-2)
-    compare_unlike(client, row, "a copy", copy, 2 * source.nbytes / amount)
+    compare_unlike(client, row, "a copy", copy, copied / amount)
 
 
 def run(build: Path) -> None:

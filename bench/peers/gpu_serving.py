@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy
@@ -15,7 +14,7 @@ from cube import library
 from gpu_attention import attend
 from library_cases import normal, repeated, sets_for
 from llama_files import VOCABULARY, random_weights, write_llama
-from timing import Row, compare, in_torch_graph, in_turns, print_row
+from timing import Row, compare, fastest_copy, in_turns, print_row
 from torch.nn.attention import SDPBackend
 
 PAGE, DEPTH, STEPS, RUNS, LAYERS = 16, 512, 33, 5, 32
@@ -39,7 +38,7 @@ def compare_paged(client: Client, batch: int, keys: int) -> None:
     expected = attend(SDPBackend.MATH, q.float().view(batch, 8, 4, 128), k, v, False)
     amount = len(repeated(packed)) * packed[0].nbytes
     row = Row(f"serving paged attention, {batch} x {keys} keys", ours, out, expected, amount)
-    compare(client, row, "the packed call", {"": plain})
+    compare(client, row, "the packed call", {"cube": plain})
 
 
 def llama(build: Path, path: Path, batch: int, depth: int, *options: object) -> str:
@@ -76,8 +75,7 @@ def timed(build: Path, path: Path, batch: int) -> tuple[list[float], list[float]
 
 
 def compare_llama(client: Client, folder: Path) -> None:
-    source, target = torch.randn(2, 1 << 28)
-    copy = in_torch_graph([partial(target.copy_, source)])
+    copy, copied = fastest_copy(client)
     weights, prefills = random_weights(), {}
     files = {kind: folder / f"{kind}.gguf" for kind in weights}
     for kind, path in files.items():
@@ -86,7 +84,7 @@ def compare_llama(client: Client, folder: Path) -> None:
     for kind, path in files.items():
         gigabytes = 1e-9 * write_llama(path, kind, weights[kind], LAYERS)
         prefills[kind], alone = timed(client.build, path, 1)
-        copies = [2e-9 * source.nbytes / each for each in in_turns(client, [copy], RUNS)[0]]
+        copies = [1e-9 * copied / each for each in in_turns(client, [copy], RUNS)[0]]
         name = f"serving Llama {kind}"
         print_row(f"{name}, 1 sequence", "GB/s", [gigabytes * n for n in alone], copies, "a copy")
         together = timed(client.build, path, 8)[1]

@@ -113,6 +113,14 @@ def compare_unlike(client: Client, row: Row, peer: str, run: Run, share: float) 
     )
 
 
+def fastest_copy(client: Client) -> tuple[Run, int]:
+    """A large one, and the bytes that it reads and writes. In a graph, a memcpy can be slower."""
+    source, target = torch.randn(2, 1 << 28)
+    copies: list[Run] = [lambda: target.copy_(source), lambda: torch.neg(source, out=target)]
+    times = [statistics.median(each) for each in in_turns(client, copies, TRIAL_ROUNDS)]
+    return copies[times.index(min(times))], 2 * source.nbytes
+
+
 def in_torch_graph(runs: list[Run]) -> Run:
     """A replay takes Python out of the time. It returns what the last run does."""
     runs[0]()  # compiles, and plans

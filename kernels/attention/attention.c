@@ -37,9 +37,9 @@ static cube_tensor part_of(cube_tensor tensor, int axis, size_t begin, size_t en
 }
 
 /* The first or second half of the batch or the heads. It cuts a group only if there is just one. */
-static attention half_of(attention work, cube_tensor *pages, int axis, bool second) {
+static attention half_of(attention work, int axis, bool second) {
     const size_t own = work.q.shape[axis];
-    const size_t shared = axis == BATCH && !cube_is_none(*pages) ? 1 : work.k.shape[axis];
+    const size_t shared = axis == BATCH && !cube_is_none(work.pages) ? 1 : work.k.shape[axis];
     const size_t middle = shared > 1 ? shared / 2 * (own / shared) : own / 2;
     const size_t begin = second ? middle : 0, end = second ? own : middle;
     work.out = part_of(work.out, axis, begin, end);
@@ -48,7 +48,7 @@ static attention half_of(attention work, cube_tensor *pages, int axis, bool seco
     work.log_sum_exp = part_of(work.log_sum_exp, axis, begin, end);
     if (axis == BATCH) {
         work.lengths = part_of(work.lengths, axis, begin, end);
-        *pages = part_of(*pages, axis, begin, end);
+        work.pages = part_of(work.pages, axis, begin, end);
     }
     if (shared > 1) {
         work.k = cube_slice(work.k, axis, second ? shared / 2 : 0, second ? shared : shared / 2);
@@ -58,17 +58,15 @@ static attention half_of(attention work, cube_tensor *pages, int axis, bool seco
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves an axis
-static cube_status launch_in_parts(cube_client *client, attention work, cube_tensor pages) {
+static cube_status launch_in_parts(cube_client *client, attention work) {
     const int axis = work.q.shape[BATCH] > MOST_CUBES_YZ ? BATCH : HEADS;
     if (work.q.shape[axis] <= MOST_CUBES_YZ)
-        return cube_is_none(pages) && cube_is_none(work.lengths) && work.k.dtype == work.q.dtype
+        return cube_is_none(work.pages) && cube_is_none(work.lengths) &&
+                       work.k.dtype == work.q.dtype
                    ? cube_library_dispatch(paths, client, &work)
-                   : cube_library_attend_to_cache(paths, client, work, pages);
-    for (int second = 0; second < 2; second++) {
-        cube_tensor own_pages = pages;
-        const attention half = half_of(work, &own_pages, axis, second);
-        TRY(launch_in_parts(client, half, own_pages));
-    }
+                   : cube_library_attend_to_cache(paths, client, work);
+    for (int second = 0; second < 2; second++)
+        TRY(launch_in_parts(client, half_of(work, axis, second)));
     return CUBE_OK;
 }
 
@@ -102,8 +100,8 @@ static cube_status attend(cube_client *client, cube_tensor out, cube_tensor q, c
     TRY(cube_library_check_attention(client, &work, out, q, k, v, options));
     if (cube_elements(out) == 0)
         return CUBE_OK;
-    return launch_in_parts(
-        client, cube_is_none(pages) && cube_is_none(lengths) ? trimmed(work) : work, pages);
+    return launch_in_parts(client,
+                           cube_is_none(pages) && cube_is_none(lengths) ? trimmed(work) : work);
 }
 
 cube_status cube_attention(cube_client *client, cube_tensor out, cube_tensor q, cube_tensor k,

@@ -7,6 +7,14 @@
 #include "../common/exponent.h"
 #include "../common/path.h"
 
+/* Where the keys of a cache lie: how far apart its pages and their keys are, in rows of k and of v.
+ */
+typedef struct paging {
+    i64 page[2], key[2];
+    usize size,
+        pages; /* the keys in a page, or 0 if k and v are plain; and the pages that there are */
+} paging;
+
 /* One checked call, with a non-empty out. Batch and heads suit a grid's z and y. The tensors from
  * `mask` on may be absent. */
 typedef struct attention {
@@ -16,7 +24,9 @@ typedef struct attention {
     cube_tensor log_sum_exp; /* [batch, heads, queries, 1] */
     cube_tensor lengths;     /* [batch]; see cache.h for what lies past them */
     cube_tensor rows;        /* [batch, 2, keys or more]: the row of k, and of v, for each key */
-    size_t keys;             /* with `lengths`, the most that there may be */
+    cube_tensor pages;       /* [batch, n] */
+    paging cache;
+    size_t keys; /* with `lengths`, the most that there may be */
     double scale, soft_cap;
     size_t window; /* 0 if it would hide no key */
     bool causal;

@@ -12,7 +12,7 @@ enum { GATHERED_BYTES = 64 << 20 };
 
 /* From [pages, heads, page size, dim] to [batch, heads, rows, dim], where each key is one of the
  * rows. They lie as far apart as divides both strides, so they may overlap. */
-static cube_tensor as_rows(cube_tensor cache, size_t batch, page_steps *apart, int side) {
+static cube_tensor as_rows(cube_tensor cache, size_t batch, paging *apart, int side) {
     const size_t page = cache.shape[0] > 1 ? cache.strides[0] : 0;
     const size_t key = cache.shape[2] > 1 ? cache.strides[2] : 0;
     size_t row = page;
@@ -58,7 +58,8 @@ static cube_status attend_to_gathered(const path *paths, cube_client *client, at
                                       cube_tensor room) {
     TRY(gather(client, &work, &work.k, room, 0));
     TRY(gather(client, &work, &work.v, room, 1));
-    work.rows = CUBE_NONE;
+    work.rows = work.pages = CUBE_NONE;
+    work.cache.size = 0;
     return cube_library_dispatch(paths, client, &work);
 }
 
@@ -95,33 +96,29 @@ static cube_status launch_in_cache_dtype(const device *on, const path *chosen, a
     return after_freeing(on->client, room, status);
 }
 
-static cube_status launch_listed(const path *paths, cube_client *client, const attention *work) {
-    static const path listed[] = {
-        {"attention/decode_cpu", cube_library_supports_decode_cpu, cube_library_launch_decode_cpu},
-        {"attention/listed", cube_library_supports_attention_streams,
-         cube_library_launch_attention_streams},
-        {NULL, NULL, NULL}};
-    const device on = cube_library_device(client);
-    const path *chosen = cube_library_choose(listed, &on, work);
-    if (!chosen->launch)
-        return launch_gathered(paths, client, work);
-    return on.is_gpu && work->q.dtype != work->k.dtype ? launch_in_cache_dtype(&on, chosen, *work)
-                                                       : cube_library_take(chosen, &on, work);
+static cube_status launch_with_list(const path *paths, const device *on, attention work) {
+    static const path on_cpu = {"attention/decode_cpu", NULL, cube_library_launch_decode_cpu};
+    const size_t batch = work.q.shape[0];
+    const size_t cubes = cube_max(cube_div_ceil(work.keys, PADDED_KEYS), (size_t)1);
+    TRY(cube_empty(on->client, &work.rows, CUBE_I64, cube_shape(batch, 2, cubes * PADDED_KEYS)));
+    cube_status status =
+        cube_launch(on->client, cube_library_list_rows, cube_blocks(cubes, 1, batch), work.rows,
+                    work.lengths, work.pages, work.keys, cube_by_value(work.cache));
+    if (status == CUBE_OK)
+        status = cube_library_supports_decode_cpu(on, &work)
+                     ? cube_library_take(&on_cpu, on, &work)
+                     : launch_gathered(paths, on->client, &work);
+    return after_freeing(on->client, work.rows, status);
 }
 
-cube_status cube_library_attend_to_cache(const path *paths, cube_client *client, attention work,
-                                         cube_tensor pages) {
-    const cube_tensor cache = work.k;
-    const size_t batch = work.q.shape[0],
-                 cubes = cube_max(cube_div_ceil(work.keys, PADDED_KEYS), (size_t)1);
-    page_steps apart;
-    work.k = as_rows(work.k, batch, &apart, 0);
-    work.v = as_rows(work.v, batch, &apart, 1);
-    TRY(cube_empty(client, &work.rows, CUBE_I64, cube_shape(batch, 2, cubes * PADDED_KEYS)));
-    cube_status status = cube_launch(client, cube_library_list_rows, cube_blocks(cubes, 1, batch),
-                                     work.rows, work.lengths, pages, work.keys, cache.shape[0],
-                                     cube_max(cache.shape[2], (size_t)1), cube_by_value(apart));
-    if (status == CUBE_OK)
-        status = launch_listed(paths, client, &work);
-    return after_freeing(client, work.rows, status);
+cube_status cube_library_attend_to_cache(const path *paths, cube_client *client, attention work) {
+    static const path listed = {"attention/listed", NULL, cube_library_launch_attention_streams};
+    const device on = cube_library_device(client);
+    work.cache = (paging){.size = cube_max(work.k.shape[2], (size_t)1), .pages = work.k.shape[0]};
+    work.k = as_rows(work.k, work.q.shape[0], &work.cache, 0);
+    work.v = as_rows(work.v, work.q.shape[0], &work.cache, 1);
+    if (!cube_library_supports_attention_streams(&on, &work))
+        return launch_with_list(paths, &on, work);
+    return work.q.dtype != work.k.dtype ? launch_in_cache_dtype(&on, &listed, work)
+                                        : cube_library_take(&listed, &on, &work);
 }

@@ -5,27 +5,19 @@
 #include CUBE_GENERIC_BEGIN
 
 #if cube_type_is(T, f32)
-/* A unit takes one key. With no `pages`, sequence i has page i. rows: [batch, 2, keys or more]. */
+/* A unit takes one key. rows: [batch, 2, keys or more]. */
 cube_kernel(cube_library_list_rows, cube_out(i64, rows, 3), cube_in(i32, lengths, 1),
-            cube_in(i32, pages, 2), cube_scalar(usize, keys_in_cache),
-            cube_scalar(usize, pages_in_cache), cube_scalar(usize, page_size),
-            cube_value(page_steps, apart), cube_units(PADDED_KEYS), cube_dependent,
-            cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
-    const usize sequence = CUBE_POS_Z, key = ABSOLUTE_POS_X;
+            cube_in(i32, pages, 2), cube_scalar(usize, keys_in_cache), cube_value(paging, cache),
+            cube_units(PADDED_KEYS), cube_dependent, cube_cpu_simd(CUBE_SIMD_PORTABLE)) {
+    const usize key = ABSOLUTE_POS_X;
     cube_wait_for_earlier();
     cube_let_next_start();
-    const i64 length = cube_len(lengths) ? cube_load(lengths, sequence) : (i64)keys_in_cache;
-    cube_assert(length >= 0 && length <= (i64)keys_in_cache);
+    const i64 length = checked_length(lengths, keys_in_cache);
     if ((i64)(key - UNIT_POS) >= length)
         return;
-    const bool is_paged = cube_extent(pages, 0), is_there = (i64)key < length;
-    const usize slot = is_paged ? (u32)key % (u32)page_size : key;
-    const i64 page = is_paged && is_there ? cube_load(pages, sequence, (u32)key / (u32)page_size)
-                                          : (i64)sequence;
-    cube_assert(!is_there || (page >= 0 && page < (i64)pages_in_cache));
+    const i64 page = (i64)key < length ? page_of(pages, cache, key) : -1;
     for (u32 side = 0; side < 2; side++)
-        cube_store(rows, sequence, side, key,
-                   is_there ? page * apart.page[side] + (i64)slot * apart.key[side] : -1);
+        cube_store(rows, CUBE_POS_Z, side, key, row_in(pages, cache, page, key, side));
 }
 #else
 cube_skip(cube_library_list_rows);

@@ -80,6 +80,7 @@ cube_status cube_library_check_attention(cube_client *client, attention *made, c
                         .log_sum_exp = given_or_none(options->log_sum_exp),
                         .lengths = given_or_none(options->lengths),
                         .rows = CUBE_NONE,
+                        .pages = given_or_none(options->pages),
                         .soft_cap = options->soft_cap,
                         .causal = options->causal};
     TRY(check_shapes(made, !cube_is_none(pages)));

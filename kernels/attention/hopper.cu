@@ -98,11 +98,11 @@ cube_kernel(cube_library_attention_wgmma, cube_bulk_out(T, out, 4, cube_swizzled
             cube_pipeline_release(&key_ring);
             cube_local(adjust)(&scores, &masking, cube_pass_bulk(mask), steps, tile, plane, first);
             cube_local(hide)(&scores, order, (i32)(tile.first + group * BLOCK), first);
-            cube_local(weigh)(&scores, rows, steps.scale);
+            const bool moved = cube_local(weigh)(&scores, rows, steps.scale);
             cube_group_wait(0);
             cube_pipeline_release(&value_ring);
             cube_local(pack_weights)(weights, &scores);
-            if (cube_plane_any(rows[0].change != 1 || rows[1].change != 1))
+            if (moved)
                 cube_local(rescale)(&sums, rows);
         }
         cube_pipeline_release(&query_ring);

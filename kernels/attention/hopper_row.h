@@ -31,13 +31,17 @@ cube_fn Row empty_row(void) {
     return row;
 }
 
-/* `top` is the unit's best score of this step. A row's top may lag behind its scores by LAG powers
- * of two, so that most steps need not rescale the sums. */
-cube_fn void follow_top(Row *row, f32 top, f32 scale) {
+/* A row's top may lag behind its scores by LAG powers of two, so that most steps leave it alone. */
+cube_fn bool may_stay(const Row *row, f32 top) {
     enum { LAG = 8 };
+    return (top - row->top) * row->scale <= LAG;
+}
+
+/* `top` is the unit's best score of this step. */
+cube_fn void follow_top(Row *row, f32 top, f32 scale) {
     top = cube_max(top, cube_plane_shuffle_xor(top, 1));
     top = cube_max(top, cube_plane_shuffle_xor(top, 2));
-    const bool stays = (top - row->top) * row->scale <= LAG;
+    const bool stays = may_stay(row, top);
     const f32 own = scale_for(top, scale);
     const f32 offset = stays ? row->offset : cube_fma(top, own, 0.0F);
     const bool ordinary = own == scale && row->scale == scale;

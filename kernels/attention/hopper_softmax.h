@@ -49,12 +49,16 @@ cube_fn void cube_local(adjust)(Scores *scores, cube_local(Masking) * masking,
     cube_local(request_terms)(masking, cube_pass_bulk(mask), tile, plane, first + cube_const(KEYS));
 }
 
-cube_fn void cube_local(weigh)(Scores *scores, Row *rows, f32 scale) {
+/* Says whether a top has moved, so that the sums need each row's change. */
+cube_fn bool cube_local(weigh)(Scores *scores, Row *rows, f32 scale) {
     f32 tops[2] = {-INFINITY, -INFINITY};
     EACH_SCORE(i)
     tops[HALF_OF(i)] = cube_max(tops[HALF_OF(i)], cube_fragment_at(*scores, i));
-    follow_top(&rows[0], tops[0], scale);
-    follow_top(&rows[1], tops[1], scale);
+    const bool moves = cube_plane_any(!may_stay(&rows[0], tops[0]) || !may_stay(&rows[1], tops[1]));
+    if (moves) {
+        follow_top(&rows[0], tops[0], scale);
+        follow_top(&rows[1], tops[1], scale);
+    }
     EACH_SCORE(i) {
         Row *row = &rows[HALF_OF(i)];
         const f32 weight =
@@ -62,4 +66,5 @@ cube_fn void cube_local(weigh)(Scores *scores, Row *rows, f32 scale) {
         cube_fragment_at(*scores, i) = weight;
         row->sum += weight;
     }
+    return moves;
 }

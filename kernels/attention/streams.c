@@ -15,8 +15,7 @@ typedef struct head_size {
 static const head_size sizes[] = {EACH_STREAMED_HEAD(AS_ROW)};
 
 static bool fits(const device *on, const attention *work, const head_size *size) {
-    const size_t with =
-        WITH_MASK * !cube_is_none(work->mask) + WITH_ROWS * !cube_is_none(work->rows);
+    const size_t with = WITH_MASK * !cube_is_none(work->mask) + WITH_ROWS * (work->cache.size != 0);
     return size->dim >= work->q.shape[3] && size->with == with &&
            size->kilobytes * 1024 <= on->shared_bytes;
 }
@@ -31,7 +30,7 @@ static const head_size *narrowest(const device *on, const attention *work) {
 bool cube_library_supports_attention_streams(const device *on, const void *call) {
     const attention *work = call;
     const size_t keys = work->keys;
-    const size_t most_queries = cube_is_none(work->rows) ? LONGEST_AXIS - 1 : MOST_LISTED_QUERIES;
+    const size_t most_queries = work->cache.size ? MOST_LISTED_QUERIES : LONGEST_AXIS - 1;
     return on->is_gpu && cube_dtype_size(work->k.dtype) == 2 && narrowest(on, work) && keys > 0 &&
            keys < TOO_MANY_KEYS && work->q.shape[2] <= most_queries && work->scale > 0;
 }
@@ -148,13 +147,14 @@ cube_status cube_library_launch_attention_streams(const device *on, const void *
                               (u32)given->q.shape[2], (u32)(work.q.shape[1] / work.k.shape[1]),
                               (u32)chosen.how.splits, (u32)chosen.how.stretch,
                               (u32)work.keys};
-    const cube_status status = cube_launch(
-        on->client, cube_library_attention_streams,
-        batch_grid(work.q, cube_div_ceil(work.q.shape[2], size->rows) * cut.splits), work.out,
-        work.log_sum_exp, by_stretch(partial, cut.splits, 0, dim),
-        by_stretch(partial, cut.splits, dim, dim + PARTIAL_EXTRAS), work.q, work.k, work.v,
-        work.mask, work.lengths, work.rows, cube_by_value(steps), cube_by_value(cut),
-        cube_config(size->dim, size->with, size->rows, size->keys, size->resident,
-                    size->kilobytes));
+    const cube_status status =
+        cube_launch(on->client, cube_library_attention_streams,
+                    batch_grid(work.q, cube_div_ceil(work.q.shape[2], size->rows) * cut.splits),
+                    work.out, work.log_sum_exp, by_stretch(partial, cut.splits, 0, dim),
+                    by_stretch(partial, cut.splits, dim, dim + PARTIAL_EXTRAS), work.q, work.k,
+                    work.v, work.mask, work.lengths, work.pages, cube_by_value(work.cache),
+                    cube_by_value(steps), cube_by_value(cut),
+                    cube_config(size->dim, size->with, size->rows, size->keys, size->resident,
+                                size->kilobytes));
     return cube_library_join_parts(on, &work, partial, steps.scale, status);
 }

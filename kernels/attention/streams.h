@@ -21,10 +21,13 @@
     row(64, WITH_MASK, 64, 64, 3, 58) \
     row(128, WITH_MASK, 64, 64, 2, 98) \
     row(256, WITH_MASK, 64, 64, 1, 106) \
-    row(64, WITH_ROWS, 64, 128, 3, 74) \
-    row(128, WITH_ROWS, 64, 64, 2, 82) \
-    row(256, WITH_ROWS, 64, 64, 1, 98)
+    row(64, WITH_ROWS, 64, 128, 2, 90) \
+    row(128, WITH_ROWS, 64, 64, 2, 98) \
+    row(256, WITH_ROWS, 64, 64, 1, 114)
 // clang-format on
+
+/* A cube looks up so many keys of a cache at a time, in shared memory. */
+enum { LISTED_KEYS = 1024 };
 
 /* How the cubes of one head share its scores. */
 typedef struct streamed_cut {

@@ -36,7 +36,7 @@ cube_kernel(cube_library_gemv_dots, RESULT_PARAMETERS, cube_in(T, a, 4), cube_in
     const usize first = group * DOT_COLUMNS;
     const u32 end = first < n ? cube_min((split + 1) * stretch, (u32)cube_extent(rows, 1)) : 0;
     const u32 step = ways * 32 * LANES;
-    if (CUBE_POS < first_wave && stretch >= cube_extent(rows, 1))
+    if (CUBE_POS < first_wave && ways >= 4 && stretch >= cube_extent(rows, 1))
         PREFETCH_COLUMNS(columns, CUBE_POS_X * (DOT_PLANES / ways * DOT_COLUMNS),
                          DOT_PLANES / ways * DOT_COLUMNS, ways * 1024 / sizeof(T));
     cube_wait_for_earlier();

@@ -91,8 +91,9 @@ static cube_status launch(cube_client *client, operands all, gradients work, boo
         on.processors * (work.holder ? HOLDERS_RESIDENT(work.holder->units) : CUBES_WANTED);
     size_t bands = 0;
     work.bands = &bands;
-    work.band = cube_clamp(cube_div_ceil(rows, cubes * TILE_ROWS) * TILE_ROWS,
-                           (size_t)LEAST_BAND_ROWS, (size_t)MOST_BAND_ROWS);
+    const size_t step = work.holder ? work.holder->rows : TILE_ROWS;
+    work.band = cube_clamp(cube_div_ceil(rows, cubes * step) * step, (size_t)LEAST_BAND_ROWS,
+                           (size_t)MOST_BAND_ROWS);
     cube_library_simplify(&all, false);
     if (rows)
         TRY(cube_library_batches(client, &all, count_slice, &work));

@@ -11,8 +11,7 @@ enum { TILE_ROWS = 8, TILE_COLUMNS = 256, MOST_BAND_ROWS = 512, STRETCH = 256 * 
 /* The tile in which the bands' shares are added up. */
 enum { SHARE_ROWS = 256, SHARE_COLUMNS = 16 };
 
-/* Where a cube holds whole rows, each unit has this many columns of a few. (units, those rows) */
-enum { HELD_COLUMNS = 8 };
+/* Where a cube holds whole rows, each unit has HELD_COLUMNS of a few. (units, those rows) */
 #define EACH_HOLDING_CUBE(row) \
     row(32, 2) row(64, 2) row(128, 2) row(256, 2) row(512, 2) row(1024, 1)
 #define ROWS_HELD(rows, bytes) ((rows) > 1 && (bytes) > 2 ? (rows) / 2 : (rows))

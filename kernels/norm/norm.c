@@ -8,18 +8,13 @@
 
 enum { OUT, X, MEAN, RSTD };
 
-static bool differs(cube_tensor tensor, cube_tensor x) {
-    return !cube_is_none(tensor) && tensor.dtype != x.dtype;
-}
-
 static bool is_mixed(const device *on, const void *call) {
     (void)on;
-    const norm_call *work = call;
-    return differs(work->out, work->x) || differs(work->weight, work->x) ||
-           differs(work->bias, work->x);
+    return narrow_dtype_beside_f32(call) != CUBE_NO_DTYPE;
 }
 
 static const path paths[] = {
+    {"norm/held", cube_library_supports_norm_held, cube_library_launch_norm_held},
     {"norm/two_pass", is_mixed, cube_library_launch_two_pass},
     {"norm/cpu", cube_library_supports_norm_cpu, cube_library_launch_norm_cpu},
     {"norm/teams", cube_library_supports_norm_teams, cube_library_launch_norm_teams},

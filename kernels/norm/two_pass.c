@@ -17,10 +17,7 @@ cube_status cube_library_launch_two_pass(const device *on, const void *call) {
     const norm_call *work = call;
     cube_client *client = on->client;
     const cube_tensor x = work->x;
-    cube_dtype type = x.dtype;
-    TRY(cube_library_mix(&type, "out", work->out));
-    TRY(cube_library_mix(&type, "weight", work->weight));
-    TRY(cube_library_mix(&type, "bias", work->bias));
+    const cube_dtype type = narrow_dtype_beside_f32(work) ?: x.dtype;
     const size_t columns = x.shape[3];
     const size_t wanted =
         cube_max(cube_div_ceil(on->processors * CUBES_WANTED, cube_elements(x) / columns),

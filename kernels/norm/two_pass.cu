@@ -54,10 +54,6 @@ cube_tile_kernel(cube_library_norm_two_pass, MIXED_OUT(out, 4), MIXED_IN(x, 4),
     const usize end = cube_min(begin + stretch, columns);
     const bool merges = splits > 1 && writes;
     cube_tile(Real, chunk, ROW_CHUNK);
-    if (CUBE_POS == 0 && splits == 1) {
-        cube_prefetch(weight);
-        cube_prefetch(wide_weight);
-    }
     cube_wait_for_earlier();
     cube_let_next_start();
 

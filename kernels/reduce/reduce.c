@@ -171,9 +171,12 @@ static cube_status launch_teams(const device *on, const void *call) {
     return follow(on, call, (plan){.form = BY_TEAMS, .stretches = 1});
 }
 
+/* A place costs each stretch of a cut row a second look, which in f32 makes tiles the quicker. */
 static bool supports_vectors(const device *on, const void *call) {
     const job *work = call;
-    return folds_floats(on, work) && work->x.strides[3] == 1 &&
+    const bool seeks_far =
+        work->op >= CUBE_ARGMIN && work->x.dtype == CUBE_F32 && work->x.shape[3] >= 1 << 24;
+    return folds_floats(on, work) && !seeks_far && work->x.strides[3] == 1 &&
            (work->x.shape[3] >= FEWEST_IN_VECTORS || !work->is_first);
 }
 

@@ -147,6 +147,19 @@ TEST(each_quantised_dtype_is_a_matmuls_b_on_each_path) {
         }
 }
 
+/* A GPU's cubes round the row themselves, and share out short columns, long ones and many. */
+TEST(one_row_is_rounded_to_bytes_at_any_depth) {
+    const size_t sides[][2] = {
+        {32, 5}, {4128, 9}, {by_backend(64, 64, 512), by_backend(700, 700, 20001)}, {32768, 2}};
+    for (size_t i = 0; i < LENGTH(sides) * by_backend(1, 1, 5); i++) {
+        const size_t *side = sides[i % LENGTH(sides)];
+        product_trial p = aligned_product(i % 3 ? BF16_F32_PAIR : F16_PAIR, 1, side[0], side[1], 0);
+        p.options = (cube_matmul_options){.accumulate = below(2), .allow_i8 = true};
+        check_quantised_product(p, any_quantised(), false);
+        expect_path(HERE, "matmul/blocks_i8");
+    }
+}
+
 /* Each tile, with a ragged depth, and with one that is cut into stretches. */
 TEST(each_quantised_dtype_is_unpacked_for_hoppers_tensor_cores) {
     SKIP_UNLESS(device.features & CUBE_FEATURE_SM90A, "it needs Hopper");
@@ -181,6 +194,12 @@ TEST(rounding_to_bytes_is_exact_where_it_can_be_and_keeps_nan) {
                        &(cube_matmul_options){.allow_i8 = true}));
         const number *actual = values_of(HERE, out);
         ck_assert(fabsl(actual[0] - sum) <= 1e-6 * size && isnan(actual[1]));
+        for (size_t row = 0; row < 2; row++)
+            OK(cube_matmul(client, cube_slice(out, 0, 1 - row, 2 - row),
+                           matrix_of(CUBE_F32, x + 512 * row, 1, 512), cube_transpose(b.view, 0, 1),
+                           &(cube_matmul_options){.allow_i8 = true}));
+        actual = values_of(HERE, out);
+        ck_assert(fabsl(actual[1] - sum) <= 1e-6 * size && isnan(actual[0]));
     }
 }
 

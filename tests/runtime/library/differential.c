@@ -28,6 +28,7 @@ static const struct {
     {"norm/teams", try_rows, GPU},
     {"norm/tiles", try_rows, GPU},
     {"norm/staged", try_rows, GPU},
+    {"norm/held", try_rows, GPU},
     {"norm/two_pass", try_rows, ANY},
     {"matmul/gemv_dots", try_matmul, GPU},
     {"matmul/gemv_strips", try_matmul, GPU},

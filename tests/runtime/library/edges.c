@@ -183,6 +183,10 @@ void try_rows(size_t most) {
                   t.dtype == CUBE_F16 ? 14 : top_exponent(t.dtype) / 2 - 12);
     if (below(4) == 0)
         t.mixed = t.dtype < CUBE_F32 ? CUBE_F32 : t.dtype == CUBE_F32 ? CUBE_BF16 : t.dtype;
+    if (t.mixed && below(2)) {
+        t.x_layout = t.out_layout = PACKED;
+        t.shape = cube_shape(1 + below(3), 8 * edge_extent(1025));
+    }
     (below(2) ? check_layer_norm : check_rms_norm)(t);
 }
 
