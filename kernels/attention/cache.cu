@@ -15,7 +15,7 @@ cube_kernel(cube_library_list_rows, cube_out(i64, rows, 3), cube_in(i32, lengths
     const i64 length = checked_length(lengths, keys_in_cache);
     if ((i64)(key - UNIT_POS) >= length)
         return;
-    const i64 page = (i64)key < length ? page_of(pages, cache, key) : -1;
+    const i64 page = (i64)key < length ? checked_page(page_of(pages, cache, key), cache.pages) : -1;
     for (u32 side = 0; side < 2; side++)
         cube_store(rows, CUBE_POS_Z, side, key, row_in(pages, cache, page, key, side));
 }

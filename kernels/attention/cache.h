@@ -20,11 +20,12 @@ cube_fn i64 checked_length(cube_view(i32, 1) lengths, usize keys_in_cache) {
 }
 
 /* A key's page, for this cube's sequence. With no `pages`, sequence i has page i. */
-cube_fn i64 page_of(cube_view(i32, 2) pages, paging cache, usize key) {
-    const usize pages_in_cache = cache.pages;
-    const i64 page = cube_extent(pages, 0)
-                         ? cube_load_or(pages, CUBE_POS_Z, (u32)key / (u32)cache.size, -1)
-                         : (i64)CUBE_POS_Z;
+cube_fn i32 page_of(cube_view(i32, 2) pages, paging cache, usize key) {
+    return cube_extent(pages, 0) ? cube_load_or(pages, CUBE_POS_Z, (u32)key / (u32)cache.size, -1)
+                                 : (i32)CUBE_POS_Z;
+}
+
+cube_fn i32 checked_page(i32 page, usize pages_in_cache) {
     cube_assert(page >= 0 && page < (i64)pages_in_cache);
     return page;
 }

@@ -75,12 +75,12 @@ static size_t cubes_for(const attention *work, const head_size *size) {
 }
 
 /* `work` is `given`, folded. A taller block loads less for each score. A block begins on a whole
- * step, up to one before its first key. */
+ * step, up to one before its first key. Listed rows come without TMA, and later. */
 static plan plan_for(const device *on, const attention *given, const attention *work,
                      const head_size *size, size_t splits) {
     const double panels = (double)size->dim / 64;
     const attention_costs cost = {(130 + 261 * panels) * (size->rows > 64 ? 0.85 : 1),
-                                  195 + 78 * panels, 1030};
+                                  (195 + 78 * panels) * (size->with == WITH_ROWS ? 4 : 1), 1030};
     const size_t seen =
         cube_min(cube_library_keys_seen(given, size->rows) + size->keys - 1, work->keys);
     const size_t stretch = cube_div_ceil(seen, splits * size->keys) * size->keys;

@@ -25,21 +25,24 @@
     cube_fetch_rows(tile, view, cube_row(listed, side), cube_at(batch, head, KEYS *step, 0), KEYS, \
                     DIM)
 
-/* The first map leaves no wgmma in flight at a fault. */
+/* The first map leaves no wgmma in flight at a fault. The loads come before any check, so that they
+ * overlap. */
 #define LIST_ROWS() \
     cube_shared(i64, listed, 2, LISTED_KEYS); \
-    cube_tile(i32, own_pages, LISTED_KEYS); \
-    cube_tile(i64, found, LISTED_KEYS); \
     cube_tile_map(sums, sum, sum); \
-    cube_tile_map( \
-        own_pages, _, \
-        (i32)cube_tile_index(0) < count ? page_of(pages, cache, first + cube_tile_index(0)) : -1); \
-    cube_unroll \
-    for (u32 side = 0; side < 2; side++) { \
-        cube_tile_set(found, (page, own_pages), \
-                      row_in(pages, cache, page, first + cube_tile_index(0), side)); \
-        cube_tile_store(listed, found, cube_at(side, 0)); \
+    cube_unroll_by(1) \
+    for (i32 done = 0; done < count; done += LISTED_AT_ONCE) { \
+        cube_tile(i32, own_pages, LISTED_AT_ONCE, 1); \
+        cube_tile(i64, found, LISTED_AT_ONCE, 1); \
+        cube_tile_map(own_pages, _, page_of(pages, cache, LISTED_KEY)); \
+        cube_tile_map(own_pages, page, LISTED_KEY < stop ? checked_page(page, cache.pages) : -1); \
+        cube_unroll \
+        for (u32 side = 0; side < 2; side++) { \
+            cube_tile_set(found, (page, own_pages), row_in(pages, cache, page, LISTED_KEY, side)); \
+            cube_tile_store(cube_row(listed, side), found, cube_at(done)); \
+        } \
     }
+#define LISTED_KEY (first + done + (i32)cube_tile_index(0))
 #else
 #define LIST_ROWS()
 #define CACHE cube_streamed
@@ -57,6 +60,10 @@ cube_tile_kernel(cube_library_attention_streams, cube_out(T, out, 4), cube_out(f
     enum { ROWS = cube_const(ROWS), DIM = cube_const(DIM), KEYS = cube_const(KEYS) };
     enum { IS_LISTED = cube_const(WITH) == WITH_ROWS };
     const u32 batch = (u32)CUBE_POS_Z, head = (u32)CUBE_POS_Y / cut.group;
+    if (IS_LISTED && cube_extent(pages, 0) && CUBE_POS_X + CUBE_POS_Y == 0) {
+        cube_prefetch(lengths);
+        cube_prefetch(cube_row(pages, batch));
+    }
     if (cube_len(lengths))
         cube_wait_for_earlier();
     const i32 length = (i32)checked_length(lengths, cut.keys), rows = (i32)cube_extent(q, 2);

@@ -27,7 +27,7 @@
 // clang-format on
 
 /* A cube looks up so many keys of a cache at a time, in shared memory. */
-enum { LISTED_KEYS = 1024 };
+enum { LISTED_KEYS = 1024, LISTED_AT_ONCE = 256 };
 
 /* How the cubes of one head share its scores. */
 typedef struct streamed_cut {

@@ -138,11 +138,6 @@ static inline int axis_of_blocks(cube_tensor x) {
     return axis;
 }
 
-/* For a kernel that has a view of each float type, of which one is there. */
-static inline cube_tensor if_of(cube_dtype dtype, cube_tensor x) {
-    return x.dtype == dtype ? x : CUBE_NONE;
-}
-
 /* The view for a kernel, if they run along the last. */
 static inline cube_tensor as_structs(cube_tensor x) {
     return cube_reinterpret(x, x.dtype == CUBE_Q8_0   ? cube_dtype_of(q8_0_block)

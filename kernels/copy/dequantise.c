@@ -10,6 +10,10 @@ cube_extern(cube_library_dequantise);
 
 enum { UNITS = 256 };
 
+static cube_tensor if_of(cube_dtype dtype, cube_tensor out) {
+    return out.dtype == dtype ? out : CUBE_NONE;
+}
+
 static cube_status launch_slice(cube_client *client, const cube_tensor *tensors,
                                 const void *context) {
     (void)context;

@@ -7,7 +7,6 @@
 #include "stretches.h"
 
 cube_extern(cube_library_matmul_blocks);
-cube_extern(cube_library_matmul_blocks_row);
 cube_extern(cube_library_round_to_bytes);
 
 /* Past these rows it is quicker to dequantise b once. */
@@ -20,40 +19,16 @@ enum { GPU_ROOM = 32 << 20, THREAD_ROOM = 1 << 20, LEAST_COLUMNS = 256 };
 enum { PLANES_WANTED = 20, PREFETCHED_WEIGHTS = 192 << 10 };
 
 /* More planes share a column until the device is full, or each unit has one piece. */
-static size_t ways_for(const device *on, const product *work, size_t sets, size_t most) {
-    const size_t *shape = work->a.shape;
-    size_t ways = 1;
-    while (on->is_gpu && ways < most && ways * PLANE_DIM * PIECE < shape[3] &&
-           ways * sets * shape[0] * shape[1] < PLANES_WANTED * on->processors)
-        ways *= 2;
-    return ways;
-}
-
-static cube_status launch_row(const device *on, const product *work) {
-    enum { PLANES = ROW_UNITS / PLANE_DIM };
-    const cube_tensor a = work->a;
-    const size_t sets = cube_div_ceil(work->out.shape[3], BLOCK_COLUMNS(1));
-    const size_t ways = ways_for(on, work, sets, PLANES),
-                 cubes = cube_div_ceil(sets, PLANES / ways);
-    const size_t rounds = cube_div_ceil(cubes, on->processors * ROW_RESIDENT);
-    return cube_launch(on->client, cube_library_matmul_blocks_row,
-                       batch_grid(a, cube_div_ceil(cubes, rounds)), work->out, if_of(CUBE_F16, a),
-                       if_of(CUBE_BF16, a), if_of(CUBE_F32, a),
-                       as_structs(cube_transpose(work->b, 2, 3)), ways, work->accumulate,
-                       cube_shared_bytes(a.shape[3] / PIECE * ROUNDED_WORDS * sizeof(u32)));
-}
-
-/* With no `words`, the kernel rounds a's one row itself. */
 static cube_status launch_sums(const device *on, const product *work, cube_tensor words,
                                bool rounded) {
-    if (cube_is_none(words))
-        return launch_row(on, work);
     const size_t *shape = work->out.shape, pieces = work->a.shape[3] / PIECE;
-    const size_t rows = shape[2] == 1 && !(on->is_gpu && rounded) ? 1 : BLOCK_ROWS;
+    const size_t rows = shape[2] == 1 ? 1 : BLOCK_ROWS, bands = cube_div_ceil(shape[2], rows);
     const size_t teams = BLOCK_UNITS(on->is_gpu) / (on->is_gpu ? PLANE_DIM : 1);
-    const size_t sets = cube_div_ceil(shape[3], BLOCK_COLUMNS(rows)),
-                 bands = cube_div_ceil(shape[2], rows);
-    const size_t ways = ways_for(on, work, sets * bands, teams);
+    const size_t sets = cube_div_ceil(shape[3], BLOCK_COLUMNS(rows));
+    size_t ways = 1;
+    while (on->is_gpu && ways < teams && ways * PLANE_DIM < pieces &&
+           ways * sets * bands * shape[0] * shape[1] < PLANES_WANTED * on->processors)
+        ways *= 2;
     const size_t early =
         PREFETCHED_WEIGHTS * on->processors / (teams / ways * BLOCK_COLUMNS(rows) * pieces * PIECE);
     return cube_launch(on->client, cube_library_matmul_blocks,
@@ -89,9 +64,6 @@ static bool supports_rounded(const device *on, const void *call) {
 static cube_status launch_rounded(const device *on, const void *call) {
     const product *work = &((const quantised_product *)call)->work;
     const size_t *shape = work->a.shape, pieces = shape[3] / PIECE;
-    if (on->is_gpu && shape[2] == 1 && shape[3] <= LONGEST_ROW &&
-        lies_in_vectors(on->client, work->a, 3))
-        return multiply_words(on, work, CUBE_NONE, true);
     cube_tensor words;
     TRY(cube_empty(on->client, &words, CUBE_U32,
                    cube_shape(shape[0], shape[1], shape[2], pieces * ROUNDED_WORDS)));

@@ -7,7 +7,7 @@
 #define CUBE_TYPES CUBE_STRUCTS
 #define CUBE_CONFIGS \
     (0, 0, 1), (0, 0, BLOCK_ROWS), (0, 1, 1), (0, 1, BLOCK_ROWS), (1, 0, 1), (1, 0, BLOCK_ROWS), \
-        (1, 1, BLOCK_ROWS)
+        (1, 1, 1), (1, 1, BLOCK_ROWS)
 #define CUBE_CONFIG_NAMES ON_GPU, ROUNDED, ROWS
 #include CUBE_GENERIC_BEGIN
 

@@ -39,19 +39,6 @@ cube_fn f32 fold_values(cube_op op, Values v) {
     return fold_step(op, v, cube_vec_shuffle(v, v, 1, 0, 3, 2, 5, 4, 7, 6))[0];
 }
 
-cube_fn f32 scale_for_bytes(f32 largest) {
-    return largest > 0x1p-119F ? largest / 127 : 0x1p-126F;
-}
-
-/* The nearest bytes, which it also adds to `sums`. Adding SHIFT leaves them in a float's low bits.
- */
-cube_fn Words levels_of(Values values, f32 scale, Values *sums) {
-    const f32 SHIFT = 0x1.8p23F;
-    const Values shifted = values * (1 / scale) + SHIFT;
-    *sums += shifted - SHIFT;
-    return cube_vec_pack(f32, shifted) & 255U;
-}
-
 /* Each two neighbouring lanes of so many bits become one. */
 cube_fn Words join_neighbours(Words a, Words b, u32 bits) {
     return cube_vec_shuffle(a, b, 0, 2, 4, 6, 8, 10, 12, 14) |
@@ -60,8 +47,6 @@ cube_fn Words join_neighbours(Words a, Words b, u32 bits) {
 
 /* A unit of a CPU, or some planes of a GPU, sum one row or this many by a few columns. */
 enum { BLOCK_ROWS = 4, ROUNDING_UNITS = 64 };
-/* The cube of quantised_row.cu, which has the rounded row in shared memory. */
-enum { ROW_UNITS = 512, ROW_RESIDENT = 2, LONGEST_ROW = 31 << 10 };
 #define BLOCK_UNITS(on_gpu) ((on_gpu) ? 128U : 8U)
 #define BLOCK_COLUMNS(rows) ((rows) == 1 ? 4U : 2U)
 

@@ -1,5 +1,4 @@
-/* One sum of quantised.cu and quantised_row.cu. They include this once for each instance, so it has
- * no guard. */
+/* One sum of quantised.cu, which includes this once for each instance, so it has no guard. */
 
 /* A CPU keeps the lanes of a register apart. `excess` is what the weights' minimum takes off. */
 typedef struct cube_local(Sum) {

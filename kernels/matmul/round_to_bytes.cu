@@ -23,12 +23,17 @@ cube_kernel(cube_library_round_to_bytes, cube_out(u32, rounded, 4), cube_in(T, a
         spoilt += values[i] * 0.0F;
     }
 
-    const f32 scale = scale_for_bytes(fold_values(CUBE_MAX, tops));
+    /* Adding SHIFT leaves the nearest integer in a float's low bits. */
+    const f32 SHIFT = 0x1.8p23F, top = fold_values(CUBE_MAX, tops);
+    const f32 scale = top > 0x1p-119F ? top / 127 : 0x1p-126F;
     Words levels[4];
     Values sums = cube_vec_splat(f32, 8, 0);
     cube_unroll
-    for (u32 i = 0; i < 4; i++)
-        levels[i] = levels_of(values[i], scale, &sums);
+    for (u32 i = 0; i < 4; i++) {
+        const Values shifted = values[i] * (1 / scale) + SHIFT;
+        levels[i] = cube_vec_pack(f32, shifted) & 255U;
+        sums += shifted - SHIFT;
+    }
     const cube_view_mut(u32) words = ROW_OF(rounded, row);
     const cube_vec(f32, 4) extras = {scale + fold_values(CUBE_SUM, spoilt),
                                      scale * fold_values(CUBE_SUM, sums), 0, 0};

@@ -2,7 +2,6 @@
 #include "staged.h"
 
 #include "../common/layout.h"
-#include "tiles.h"
 
 cube_extern(cube_library_norm_staged);
 
@@ -54,19 +53,12 @@ static bool has_like_weights(cube_client *client, const norm_call *work) {
             cube_misalignment_of(client, work->weight) == cube_misalignment_of(client, work->bias));
 }
 
-/* Enough rows that nearly fill the widest tile are quicker in registers. */
-static bool suits_tiles(const device *on, cube_tensor x) {
-    return x.shape[3] > WIDEST_TILE - WIDEST_TILE / 8 && x.shape[3] <= WIDEST_TILE &&
-           x.shape[3] % 8 == 0 && cube_elements(x) / x.shape[3] >= 16 * on->processors;
-}
-
 bool cube_library_supports_staged(const device *on, const void *call) {
     const norm_call *work = call;
     const cube_tensor x = work->x;
     return on->is_gpu && x.dtype != CUBE_F64 && x.shape[3] >= FEWEST_COLUMNS &&
-           x.shape[3] <= MOST_COLUMNS && !suits_tiles(on, x) &&
-           lie_alike(on->client, x, work->out) && has_like_weights(on->client, work) &&
-           staging_for(on, x);
+           x.shape[3] <= MOST_COLUMNS && lie_alike(on->client, x, work->out) &&
+           has_like_weights(on->client, work) && staging_for(on, x);
 }
 
 cube_status cube_library_launch_staged(const device *on, const void *call) {

@@ -4,8 +4,6 @@
 
 #include "norm.h"
 
-#define WIDEST_TILE 4096
-
 /* The tiles that hold whole rows: (rows, columns, units, cubes on a multiprocessor). */
 // clang-format off
 #define EACH_ROW_TILE(row) \
@@ -13,7 +11,7 @@
     row(16, 64, 128, 8) \
     row(8, 256, 128, 8) \
     row(1, 1024, 32, 28) \
-    row(1, WIDEST_TILE, 64, 10)
+    row(1, 4096, 64, 10)
 // clang-format on
 #define ROW_TILES AFTER_FIRST(~EACH_ROW_TILE(AS_CONFIG))
 

@@ -147,7 +147,7 @@ TEST(each_quantised_dtype_is_a_matmuls_b_on_each_path) {
         }
 }
 
-/* A GPU's cubes round the row themselves, and share out short columns, long ones and many. */
+/* A GPU's planes share out short columns, long ones and many. */
 TEST(one_row_is_rounded_to_bytes_at_any_depth) {
     const size_t sides[][2] = {
         {32, 5}, {4128, 9}, {by_backend(64, 64, 512), by_backend(700, 700, 20001)}, {32768, 2}};
