@@ -42,14 +42,15 @@ compare-gpt2: $(GPT2)
 
 run-train: $(TRAIN)
 	@words=$$($(PREPARE) --text -- "$$GIVEN_TEXT") && \
-	    $< $(STEPS:%=-n %) $(BATCH:%=-b %) $(LENGTH:%=-l %) $(RATE:%=-r %) $(DTYPE:%=-t %) -- $$words "$$GIVEN_CHECKPOINT"
+	    $< $(STEPS:%=-n %) $(BATCH:%=-b %) $(LENGTH:%=-l %) $(RATE:%=-r %) $(DTYPE:%=-t %) \
+	    -- "$${GIVEN_WEIGHTS:-$${words%% *}}" $${words#* } "$$GIVEN_CHECKPOINT"
 
 compare-train: $(TRAIN)
 	@PYTHONPATH=examples/gpt2 $(PYTHON) -B examples/train/beside_pytorch.py $< $(WITH_MODEL) $(BATCH:%=--batch %) $(LENGTH:%=--length %)
 
 run-llama: $(LLAMA)
 	@$(PYTHON) -B examples/llama/answer.py $(WITH_MODEL) $(DTYPE:%=--type %) $(TOKENS:%=--tokens %) \
-	    $(TEMPERATURE:%=--temperature %) $(SEED:%=--seed %) $(if $(RAW),--raw) -- $< "$$GIVEN_PROMPT"
+	    $(TEMPERATURE:%=--temperature %) $(SEED:%=--seed %) $(if $(filter-out 0,$(RAW)),--raw) -- $< "$$GIVEN_PROMPT"
 
 compare-llama: $(LLAMA) $(PACKAGE_READY) $(KERNELS:.a=.so)
 	@$(WITH_PACKAGE) $(PYTHON) -B examples/llama/beside_llama_cpp.py $< $(WITH_MODEL)

@@ -9,6 +9,8 @@ import argparse
 import contextlib
 import hashlib
 import json
+import os
+import re
 import struct
 import sys
 from collections.abc import Iterator
@@ -23,6 +25,7 @@ try:
 except ImportError as missing:
     sys.exit(f"{missing}; run: pip install huggingface_hub numpy safetensors tokenizers")
 
+PIECE = 1 << 16
 LAYER_PARTS = ("ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj")
 SUPPORTED = {
     "model_type": "gpt2",
@@ -43,8 +46,8 @@ def loading(what: str) -> Iterator[None]:
 
 
 def find_model(name: str) -> Path:
-    if Path(name).is_dir():
-        return Path(name)
+    if (folder := Path(os.path.expanduser(name))).is_dir():
+        return folder
     wanted = ["config.json", "tokenizer.json", "vocab.json", "merges.txt", "model*.safetensors"]
     with loading("it is no folder, and the hub's model of that name"):
         return Path(snapshot_download(name, allow_patterns=wanted))
@@ -53,7 +56,9 @@ def find_model(name: str) -> Path:
 def describe_tokeniser(folder: Path) -> str | None:
     """The text of tokenizer.json, or its equivalent for a model that has the two older files."""
     if (folder / "tokenizer.json").exists():
-        return (folder / "tokenizer.json").read_text(encoding="utf-8-sig")
+        described = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8-sig"))
+        # transformers saves the lengths that its last call asked for.
+        return json.dumps(described | {"truncation": None, "padding": None})
     if not (folder / "vocab.json").exists():
         return None
     lines = (folder / "merges.txt").read_text(encoding="utf-8-sig").splitlines()
@@ -151,6 +156,17 @@ def weights_for(folder: Path, cache: Path) -> Path:
     return path
 
 
+def encoded(text: str, tokeniser: Any) -> Iterator[bytes]:
+    """A tokeniser needs 200 bytes a character, so it gets pieces. No token spans such a cut."""
+    start, cut = 0, re.compile(r"(?<=\S) ")
+    while start < len(text):
+        found = cut.search(text, start + PIECE)
+        end = found.start() if found else len(text)
+        tokens = tokeniser.encode(text[start:end], add_special_tokens=start == 0).ids
+        yield "".join(f"{token}\n" for token in tokens).encode()
+        start = end
+
+
 def write_tokens(source: Path, tokeniser: Any, cache: Path) -> Path:
     """Each kind of line end becomes a line feed."""
     try:
@@ -161,7 +177,7 @@ def write_tokens(source: Path, tokeniser: Any, cache: Path) -> Path:
         sys.exit(f"{source}: {error.strerror}")
     if "\0" in text:
         sys.exit(f"{source} has a zero byte, as UTF-16 and binary files do; save it as UTF-8")
-    tokens = "\n".join(map(str, tokeniser.encode(text).ids)).encode()
+    tokens = b"".join(encoded(text, tokeniser))
     path = cache / f"tokens-{hashlib.sha256(tokens).hexdigest()[:12]}.txt"
     path.write_bytes(tokens)
     return path
@@ -175,7 +191,7 @@ def main() -> None:
     parser.add_argument("--text", action="store_true", help="tokenise the file of that name")
     asked = parser.parse_args()
     if not asked.prompt:
-        sys.exit("the prompt is empty")
+        sys.exit("the text file has no name" if asked.text else "the prompt is empty")
     if not asked.text and asked.prompt.encode(errors="replace").decode() != asked.prompt:
         sys.exit("the prompt is not UTF-8")
     try:
@@ -189,7 +205,7 @@ def main() -> None:
     except (OSError, ValueError) as error:
         sys.exit(f"{asked.model}: {error}")
     if asked.text:
-        print(weights, write_tokens(Path(asked.prompt), tokeniser, asked.cache))
+        print(weights, write_tokens(Path(os.path.expanduser(asked.prompt)), tokeniser, asked.cache))
     else:
         print(weights, *tokeniser.encode(asked.prompt).ids)
 

@@ -4,6 +4,7 @@ It needs `pip install gguf huggingface_hub jinja2 numpy safetensors tokenizers`.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,7 @@ def read_arguments() -> argparse.Namespace:
         default="HuggingFaceTB/SmolLM2-135M-Instruct",
         help="a name, a folder or a GGUF file",
     )
-    parser.add_argument("--type", default="bf16", choices=TYPES, help="to convert a model to")
+    parser.add_argument("--type", choices=TYPES, help="to convert a model to; bf16")
     parser.add_argument(
         "--raw", action="store_true", help="continue the text, with no chat template"
     )
@@ -41,15 +42,21 @@ def main() -> None:
         sys.exit("a prompt is empty")
     if any(each.encode(errors="replace").decode() != each for each in asked.prompts):
         sys.exit("a prompt is not UTF-8")
-    program, path = asked.program.resolve(), Path(asked.model)
+    program, path = asked.program.resolve(), Path(os.path.expanduser(asked.model))
     try:
         if path.suffix.lower() != ".gguf" and not path.is_file():
-            path = converted(asked.model, asked.type, program.parent)
+            path = converted(os.path.expanduser(asked.model), asked.type or "bf16", program.parent)
+        elif asked.type:
+            raise ValueError(f"a GGUF file runs as it is, and is not converted to {asked.type}")
         if subprocess.run([program, "--", path], check=False).returncode:
             sys.exit(1)
+        if sys.stderr.isatty():
+            print("reading the vocabulary", file=sys.stderr)
         vocabulary = Vocabulary(path)
         prompts = [",".join(map(str, vocabulary.encode(each, asked.raw))) for each in asked.prompts]
         options = ["-n", asked.tokens, "-t", asked.temperature, "-k", asked.top, "-s", asked.seed]
+        if (end := vocabulary.ends_turn()) is not None:
+            options += ["-e", str(end)]
         process = subprocess.Popen(
             [program, *options, "--", path, *prompts],
             stdout=subprocess.PIPE,

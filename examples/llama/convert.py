@@ -11,8 +11,10 @@ import gguf
 import numpy
 import safetensors
 from huggingface_hub import snapshot_download
+from vocabulary import SPLITTERS
 
 TYPES = ("bf16", "f16", "f32", "q8_0", "q4_0")
+ENDS = ("eos", "eot", "eom")
 
 
 def read_json(path: Path) -> Any:
@@ -73,21 +75,62 @@ def add_sizes(writer: Any, config: dict[str, Any], dim: int) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
+def steps_of(part: dict[str, Any] | None, key: str) -> list[dict[str, Any]]:
+    if not part or part["type"] != "Sequence":
+        return [part] if part else []
+    return [step for each in part[key] for step in steps_of(each, key)]
+
+
+def name_splitter(described: dict[str, Any]) -> str:
+    """A GGUF file holds only the name of a way to split words."""
+    usual = {"add_prefix_space": False, "use_regex": True}
+
+    def whole(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [usual | step | {"trim_offsets": None} for step in steps]
+
+    steps = whole(steps_of(described["pre_tokenizer"], "pretokenizers"))
+    for name, known in SPLITTERS.items():
+        if steps == whole(known) and not steps_of(described.get("normalizer"), "normalizers"):
+            return name
+    raise ValueError(
+        "its tokeniser does not split text as GPT-2's, SmolLM's or Llama 3's does; "
+        "if it is SentencePiece's, make the GGUF file with llama.cpp"
+    )
+
+
+def special_tokens(folder: Path, described: dict[str, Any]) -> Any:
+    special = gguf.SpecialVocab(folder, load_merges=True)
+    ids = special.special_token_ids
+    special.add_special_token["bos"] = False
+    for step in steps_of(described.get("post_processor"), "processors"):
+        if step["type"] == "TemplateProcessing" and (
+            first := step["single"][0].get("SpecialToken")
+        ):
+            special.add_special_token["bos"] = True
+            ids["bos"] = step["special_tokens"][first["id"]]["ids"][0]
+    ends = [ids.get("eos")]
+    for path in (folder / "config.json", folder / "generation_config.json"):
+        listed = read_json(path).get("eos_token_id") if path.exists() else None
+        ends += listed if isinstance(listed, list) else [listed]
+    ends = [each for each in dict.fromkeys(ends) if each is not None]
+    if len(ends) > len(ENDS):
+        raise ValueError(f"{len(ends)} tokens end its text, and a GGUF file has room for 3")
+    ids.update(zip(ENDS, ends))
+    return special
+
+
 def add_tokeniser(writer: Any, folder: Path, count: int) -> None:
     described = read_json(folder / "tokenizer.json")
-    splitting = json.dumps(described["pre_tokenizer"])
-    if "ByteLevel" not in splitting:
-        raise ValueError("its tokeniser is not byte-level; make the GGUF file with llama.cpp")
-    added = {each["id"]: each["content"] for each in described["added_tokens"]}
-    words = {token: word for word, token in described["model"]["vocab"].items()} | added
-    kinds = gguf.TokenType
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(
-        "smollm" if "Digits" in splitting else "llama-bpe" if "Split" in splitting else "gpt-2"
-    )
+    writer.add_tokenizer_pre(name_splitter(described))
+    words = {token: word for word, token in described["model"]["vocab"].items()}
+    kinds = {}
+    for each in described["added_tokens"]:
+        words[each["id"]] = each["content"]
+        kinds[each["id"]] = gguf.TokenType["CONTROL" if each["special"] else "USER_DEFINED"]
     writer.add_token_list([words.get(token, f"[PAD{token}]") for token in range(count)])
-    writer.add_token_types([kinds.CONTROL if t in added else kinds.NORMAL for t in range(count)])
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in range(count)])
+    special_tokens(folder, described).add_to_gguf(writer, quiet=True)
 
 
 def write_model(path: Path, folder: Path, kind: str) -> None:
@@ -101,7 +144,9 @@ def write_model(path: Path, folder: Path, kind: str) -> None:
     writer = gguf.GGUFWriter(unfinished, "llama")
     add_sizes(writer, config, dim)
     add_tokeniser(writer, folder, config["vocab_size"])
+    has_head = config.get("tie_word_embeddings", False)
     for name, values in each_tensor(folder):
+        has_head |= name == "lm_head.weight"
         if name.endswith("inv_freq"):
             continue
         if ".q_proj." in name or ".k_proj." in name:  # GGUF turns neighbours, and not halves
@@ -113,6 +158,8 @@ def write_model(path: Path, folder: Path, kind: str) -> None:
         stored = gguf.GGMLQuantizationType[kind.upper() if values.ndim == 2 else "F32"]
         renamed = names.get_name(name, try_suffixes=(".weight", ".bias")) or name
         writer.add_tensor(renamed, gguf.quants.quantize(values, stored), raw_dtype=stored)
+    if not has_head:
+        raise ValueError("it has no lm_head.weight, and its config does not tie the embeddings")
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file(progress=sys.stderr.isatty())

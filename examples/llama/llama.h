@@ -20,7 +20,7 @@ typedef struct llama {
     size_t layer_count, width, hidden, heads, shared_heads, dim, vocabulary, context;
     double eps, rope_base;
     const f32 *rope_factors; /* in the file, or NULL */
-    double end_tokens[2];    /* NaN if there is none */
+    double end_tokens[3];    /* NaN if there is none */
     cube_tensor token_table, last_norm, to_logits;
     llama_layer *layers;
     bool exact; /* the inputs of quantised matrices are not rounded to 8 bits */

@@ -8,7 +8,7 @@
 
 static const char usage[] =
     "Usage: llama [-n TOKENS] [-t TEMPERATURE] [-k TOP] [-s SEED] [-l LOGITS] [-r RUNS] [-x] [-i]\n"
-    "             MODEL.gguf [PROMPT...]\n"
+    "             [-e TOKEN] MODEL.gguf [PROMPT...]\n"
     "  -n  the most tokens to add to each prompt; 128\n"
     "  -t  the temperature; 0, which takes the likeliest token\n"
     "  -k  draw from so many of the likeliest; 40\n"
@@ -16,6 +16,7 @@ static const char usage[] =
     "  -l  write the logits of each token that is run to this file, as f32\n"
     "  -r  run this many times, since the first run loads the weights and the kernels\n"
     "  -x  do not round the inputs of quantised matrices to 8 bits\n"
+    "  -e  a token that ends the text, beside those that the file names\n"
     "  -i  go on past the end of the text\n"
     "A PROMPT is tokens with commas between them, and answer.py makes those from text. Each line "
     "of the\n"
@@ -25,11 +26,11 @@ static const char usage[] =
 enum { MOST_SEQUENCES = 256, MOST_TOP = 1024 };
 
 static struct {
-    size_t count, top, seed, runs;
+    size_t count, top, seed, runs, end;
     double temperature;
     const char *logits;
     bool exact, endless;
-} asked = {128, 40, .runs = 1};
+} asked = {128, 40, .runs = 1, .end = SIZE_MAX};
 
 /* A sequence has run `lengths` of its tokens, and has room for `positions`. */
 typedef struct server {
@@ -53,6 +54,8 @@ static cube_status read_option(int letter) {
     if (letter == 'k' || letter == 'r')
         return read_number(letter == 'k' ? &asked.top : &asked.runs,
                            letter == 'k' ? "the top" : "the count of runs", optarg, 1, MOST_TOP);
+    if (letter == 'e')
+        return read_number(&asked.end, "the end token", optarg, 0, INT32_MAX);
     if (letter == 't')
         return read_real(&asked.temperature, "the temperature", optarg);
     asked.logits = letter == 'l' ? optarg : asked.logits;
@@ -182,8 +185,9 @@ static cube_status draw(server *self, size_t *going) {
             chosen++;
         const u32 token = self->tokens[i * self->positions + (size_t)self->lengths[i]] =
             (u32)tokens[i * top + chosen];
-        self->ended[i] = !asked.endless &&
-                         (token == self->model.end_tokens[0] || token == self->model.end_tokens[1]);
+        const double *ends = self->model.end_tokens;
+        self->ended[i] = !asked.endless && (token == ends[0] || token == ends[1] ||
+                                            token == ends[2] || token == asked.end);
         *going += !self->ended[i];
         if (!self->ended[i])
             printf("%zu %u\n", i, token);
@@ -226,7 +230,7 @@ static cube_status generate(server *self) {
 }
 
 static cube_status run(server *self, int count, char **words) {
-    for (int letter; (letter = getopt(count, words, "n:t:k:s:l:r:xi")) != -1;)
+    for (int letter; (letter = getopt(count, words, "n:t:k:s:l:r:e:xi")) != -1;)
         CUBE_TRY(read_option(letter));
     if (optind == count || count - optind - 1 > MOST_SEQUENCES)
         return INVALID("it needs a model, and up to %d prompts\n%s", MOST_SEQUENCES, usage);

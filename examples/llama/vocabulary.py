@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ SPLITTERS = {
     "llama-bpe": LLAMA_3,
     "llama3": LLAMA_3,
 }
+TURN_ENDS = ("<|eot_id|>", "<|im_end|>", "<|end|>")
+CONTROL, ADDED = gguf.TokenType.CONTROL, gguf.TokenType.USER_DEFINED
 # A byte-level token spells each byte that is not printable as a character from U+0100 on.
 PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
@@ -43,6 +46,7 @@ class Vocabulary:
         self.kinds = self.value("ggml.token_type", [gguf.TokenType.NORMAL] * len(self.words))
         self.adds_start = self.value("ggml.add_bos_token", model == "llama" or "llama" in splitter)
         self.scores = self.value("ggml.scores")
+        self.pairs = {pair for word in self.words for pair in pairwise(word) if model == "llama"}
         self.merger = self.byte_level(splitter) if model == "gpt2" else None
 
     def value(self, key: str, otherwise: Any = None) -> Any:
@@ -63,9 +67,12 @@ class Vocabulary:
     def by_scores(self, text: str) -> list[int]:
         """SentencePiece joins the neighbours with the best score, and spells the rest in bytes."""
         prefix = " " if self.value("ggml.add_space_prefix", True) else ""
+        text = (prefix + text).replace(" ", "▁")
+        cuts = [at for at, pair in enumerate(pairwise(text), 1) if pair not in self.pairs]
+        unknown = self.value("ggml.unknown_token_id", 0)
         tokens = []
-        for word in re.findall("▁*[^▁]+|▁+", (prefix + text).replace(" ", "▁")):
-            parts = list(word)
+        for start, end in pairwise([0, *cuts, len(text)]):
+            parts = list(text[start:end])
             while joins := [
                 (-self.scores[self.ids[joined]], at)
                 for at in range(len(parts) - 1)
@@ -75,19 +82,29 @@ class Vocabulary:
                 parts[at : at + 2] = [parts[at] + parts[at + 1]]
             for part in parts:
                 spelled = [part] if part in self.ids else [f"<0x{b:02X}>" for b in part.encode()]
-                tokens += [self.ids[each] for each in spelled]
+                tokens += (
+                    [self.ids[each] for each in spelled] if spelled[0] in self.ids else [unknown]
+                )
         return tokens
 
-    def is_special(self, token: int) -> bool:
-        return self.kinds[token] in (gguf.TokenType.CONTROL, gguf.TokenType.USER_DEFINED)
+    def names_of(self, *kinds: int) -> str:
+        """A pattern for the tokens of those kinds."""
+        words = [word for word, token in self.ids.items() if word and self.kinds[token] in kinds]
+        return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
 
-    def plain(self, text: str) -> list[int]:
-        if not text:
-            return []
-        return list(self.merger.encode(text).ids) if self.merger else self.by_scores(text)
+    def around(self, pattern: str, text: str) -> list[int]:
+        """What the pattern finds is one token. A zero before a name keeps it text."""
+        tokens = []
+        for place, part in enumerate(re.split(f"(?<!\0)({pattern})", text)):
+            if place % 2:
+                tokens.append(self.ids[part])
+            elif part := part.replace("\0", ""):
+                tokens += self.merger.encode(part).ids if self.merger else self.by_scores(part)
+        return tokens
 
     def chat(self, template: str, prompt: str) -> list[int]:
         """The template's special tokens count as such. In the prompt they stay text."""
+        guarded = re.sub(f"(?={self.names_of(CONTROL)})", "\0", prompt)
         names = {
             f"{end}_token": self.words[self.value(f"ggml.{end}_token_id", 0)]
             for end in ("bos", "eos")
@@ -95,23 +112,20 @@ class Vocabulary:
         sandbox = jinja2.sandbox.ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         try:
             text = sandbox.from_string(template).render(
-                messages=[{"role": "user", "content": "\0"}],
+                messages=[{"role": "user", "content": guarded}],
                 add_generation_prompt=True,
                 strftime_now=datetime.datetime.now(datetime.UTC).strftime,
                 **names,
             )
         except jinja2.TemplateError as error:
             raise ValueError(f"its chat template fails, so pass --raw: {error}") from error
-        specials = [word for word, token in self.ids.items() if word and self.is_special(token)]
-        pattern = "|".join(map(re.escape, sorted(specials, key=len, reverse=True))) or "(?!)"
-        tokens = []
-        for place, part in enumerate(re.split(f"({pattern})", text)):
-            tokens += [self.ids[part]] if place % 2 else self.plain(part.replace("\0", prompt))
-        return tokens
+        return self.around(self.names_of(CONTROL, ADDED), text)
 
     def encode(self, prompt: str, raw: bool) -> list[int]:
         template = None if raw else self.value("chat_template")
-        tokens = self.chat(template, prompt) if template else self.plain(prompt)
+        tokens = (
+            self.chat(template, prompt) if template else self.around(self.names_of(ADDED), prompt)
+        )
         start = self.value("ggml.bos_token_id")
         return (
             [start, *tokens]
@@ -119,12 +133,16 @@ class Vocabulary:
             else tokens
         )
 
+    def ends_turn(self) -> int | None:
+        """Some files name only the end of a text, and not that of a turn."""
+        return next((self.ids[each] for each in TURN_ENDS if each in self.ids), None)
+
     def spelling(self, token: int) -> bytes:
         word: str = self.words[token] if token < len(self.words) else ""
-        if not word or self.kinds[token] == gguf.TokenType.CONTROL:
+        if not word or self.kinds[token] == CONTROL:
             return b""
         if self.kinds[token] == gguf.TokenType.BYTE:
             return bytes([int(word[3:5], 16)])
-        if self.merger and not self.is_special(token):
+        if self.merger and self.kinds[token] != ADDED:
             return b"".join(bytes([BYTE_OF[c]]) if c in BYTE_OF else c.encode() for c in word)
         return word.replace("▁", " ").encode()

@@ -60,6 +60,7 @@ static cube_status find_sizes(llama *model, const gguf *file) {
                        model->rope_base);
     model->end_tokens[0] = number_or(file, "tokenizer.ggml.eos_token_id", NAN);
     model->end_tokens[1] = number_or(file, "tokenizer.ggml.eot_token_id", NAN);
+    model->end_tokens[2] = number_or(file, "tokenizer.ggml.eom_token_id", NAN);
     return CUBE_OK;
 }
 

@@ -157,6 +157,10 @@ def main() -> None:
         print(f"{device}: {asked.model}, PyTorch {torch.__version__}")
         trainer = Trainer(example, model.config.vocab_size)
         check(trainer, model.eval())
+        # As fast trainers have it: rows of logits that are aligned, and GELU in one kernel.
+        model.resize_token_embeddings(pad_to_multiple_of=64, mean_resizing=False)
+        for block in model.transformer.h:
+            block.mlp.act = torch.nn.GELU("tanh")
         for dtype in ("bf16",) if on_gpu else ("f32", "bf16"):
             measure(trainer, model, dtype, asked.batch, asked.length)
 

@@ -75,8 +75,8 @@ static cube_status replace(const trainer *self, const char *path, const u64 *run
 cube_status checkpoint_save(const trainer *self, const char *path, u64 run) {
     char state[PATH_MAX + 8];
     (void)snprintf(state, sizeof state, "%s.state", path);
-    CUBE_TRY(replace(self, path, NULL));
-    return replace(self, state, &run);
+    CUBE_TRY(replace(self, state, &run));
+    return replace(self, path, NULL);
 }
 
 static cube_status read_state(trainer *self, FILE *file, u64 run) {
@@ -87,8 +87,7 @@ static cube_status read_state(trainer *self, FILE *file, u64 run) {
     if (header.version != 1)
         return cube_fail(CUBE_ERROR_UNSUPPORTED, "it has version %u, not 1", header.version);
     if (header.run != run || header.count != self->master.shape[0])
-        return INVALID(
-            "it is from other weights, text or settings; remove it, or name another checkpoint");
+        return INVALID("it is from other weights, text or settings; name another checkpoint");
     const size_t needed = sizeof header + 3 * sizeof(f32) * header.count;
     if (fstat(fileno(file), &facts) == 0 && (size_t)facts.st_size != needed)
         return INVALID("it has %zu bytes, and its model needs %zu", (size_t)facts.st_size, needed);
@@ -101,9 +100,17 @@ cube_status checkpoint_resume(trainer *self, const char *path, u64 run) {
     char state[PATH_MAX + 8];
     (void)snprintf(state, sizeof state, "%s.state", path);
     FILE *file = fopen(state, "rb");
+    if (!file && errno != ENOENT)
+        return failed_on(state);
     if (!file)
-        return errno == ENOENT ? CUBE_OK : failed_on(state);
+        return access(path, F_OK) != 0
+                   ? CUBE_OK
+                   : INVALID("%s exists, and has no state to go on from; name another checkpoint",
+                             path);
     const cube_status status = read_state(self, file, run);
     (void)fclose(file);
-    return status == CUBE_OK ? CUBE_OK : cube_fail(status, "%s: %s", state, cube_last_error());
+    if (status != CUBE_OK)
+        return cube_fail(status, "%s: %s", state, cube_last_error());
+    /* The run may have been killed between its two files. */
+    return replace(self, path, NULL);
 }

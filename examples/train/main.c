@@ -58,12 +58,7 @@ static cube_status read_tokens(text *from, FILE *file, size_t vocabulary) {
             return out_of_memory();
         (from->tokens = grown)[from->count++] = (u32)token;
     }
-    if (ferror(file))
-        return INVALID("%s", strerror(errno));
-    return from->count > asked.length
-               ? CUBE_OK
-               : INVALID("it has %zu tokens, but sequences of %zu need one more than that",
-                         from->count, asked.length);
+    return ferror(file) ? INVALID("%s", strerror(errno)) : CUBE_OK;
 }
 
 static cube_status load_text(text *from, const char *path, size_t vocabulary) {
@@ -74,6 +69,9 @@ static cube_status load_text(text *from, const char *path, size_t vocabulary) {
     (void)fclose(file);
     if (status != CUBE_OK)
         return cube_fail(status, "%s: %s", path, cube_last_error());
+    if (from->count <= asked.length)
+        return INVALID("the text has %zu tokens, but sequences of %zu need one more than that",
+                       from->count, asked.length);
     from->inputs = calloc(INPUTS * asked.batch * asked.length, sizeof *from->inputs);
     from->first = calloc(vocabulary, sizeof *from->first);
     return from->inputs && from->first ? CUBE_OK : out_of_memory();
@@ -153,6 +151,8 @@ static cube_status train(trainer *self, const text *from) {
 
 /* Before any work is done that could not be saved. */
 static cube_status check_folder(const char *path) {
+    if (!*path)
+        return INVALID("the checkpoint has no name");
     char *copy = strdup(path);
     const cube_status status = !copy                         ? out_of_memory()
                                : access(dirname(copy), W_OK) ? failed_on(path)

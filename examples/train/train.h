@@ -48,7 +48,7 @@ cube_status trainer_update(trainer *self, double rate);
  * `path`.state. `run` identifies the starting weights, the text and the settings. */
 cube_status checkpoint_save(const trainer *self, const char *path, u64 run);
 
-/* Leaves the trainer as it is if there is no state. */
+/* Leaves the trainer as it is if there is neither file. */
 cube_status checkpoint_resume(trainer *self, const char *path, u64 run);
 
 #endif

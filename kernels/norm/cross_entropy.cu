@@ -18,7 +18,7 @@ cube_tile_kernel(cube_library_cross_entropy, cube_out(f32, losses, 4), cube_out(
                                              : cube_load(ROW_OF(wide_labels, CUBE_POS_X), 0);
     const i64 classes = (i64)cube_len(row);
     const bool skipped = skip_negative && label < 0;
-    cube_assert(skipped || (label >= 0 && label < classes));
+    cube_assert(label < classes && (label >= 0 || skip_negative));
     const f32 picked = skipped ? 0 : cube_load(row, label);
 
     /* Steps begin on 16-byte boundaries. An f32 sum over many of them would drift. */

@@ -79,3 +79,28 @@ check_with "$python" 'a converted Llama' predicts "$best" llama-*-f32.gguf 1e-4 
 check_with "$python" 'an answer from a GGUF file' prints '^ab é.' "${answer[@]}" "$gguf" --raw llama 'ab é'
 check_with "$python" 'an answer from a truncated file' refuses 1 'it is truncated' "${answer[@]}" short.gguf llama a
 check_with "$python" 'an empty question' refuses 1 'a prompt is empty' "${answer[@]}" "$gguf" llama ''
+check_with "$python" 'a dtype for a GGUF file' refuses 1 'runs as it is' "${answer[@]}" "$gguf" --type q4_0 llama a
+
+# changed FILE SCRIPT edits a copy of the model with sed.
+changed() {
+    rm -rf changed && cp -r 'tiny llama' changed && sed -i "$2" "changed/$1"
+}
+
+# answers_changed FILE SCRIPT PROMPT ANSWER
+answers_changed() {
+    changed "$1" "$2" && prints "^$4$" "${answer[@]}" changed --type f32 llama "$3"
+}
+
+# refuses_tokeniser SCRIPT
+refuses_tokeniser() {
+    changed tokenizer.json "$1" && refuses 1 'does not split text as' "${answer[@]}" changed llama a
+}
+
+check_with "$python" 'a list of end tokens' answers_changed config.json \
+    's/"eos_token_id": 34/"eos_token_id": [34, 0, 31]/' 'ab é<end>' n
+check_with "$python" 'a template that trims' answers_changed tokenizer_config.json \
+    's/content/content | trim/' ' ab é<end> ' nabnababababab
+check_with "$python" 'an added token in an answer' answers_changed tokenizer.json \
+    's/"added_tokens": \[/&{"id": 13, "content": "N", "special": false}, /' 'ab é<end>' NabNababababab
+check_with "$python" 'a tokeniser that adds a space' refuses_tokeniser 's/"ByteLevel"/&, "add_prefix_space": true/'
+check_with "$python" 'a tokeniser that normalises' refuses_tokeniser 's/^{/{"normalizer": {"type": "NFC"}, /'

@@ -69,7 +69,7 @@ def main() -> None:
     }
     safetensors.numpy.save_file(tensors, folder / "model.safetensors", {"format": "pt"})
     tokeniser = {
-        "added_tokens": [{"id": len(WORDS) - 1, "content": "<end>"}],
+        "added_tokens": [{"id": len(WORDS) - 1, "content": "<end>", "special": True}],
         "pre_tokenizer": {"type": "ByteLevel"},
         "model": {
             "type": "BPE",
