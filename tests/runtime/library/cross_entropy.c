@@ -68,7 +68,7 @@ TEST(a_label_outside_the_vocabulary_is_a_fault) {
     static const number labels[] = {5, -1, 0x1p32};
     for (size_t i = 0; i < LENGTH(labels); i++) {
         OK(cube_cross_entropy(client, losses, logits, logits, TENSOR(CUBE_I64, labels[i]), NULL));
-        FAILS(CUBE_ERROR_FAULT, cube_wait(client), "label >= 0 && label < classes");
+        FAILS(CUBE_ERROR_FAULT, cube_wait(client), "label < classes", "skip_negative");
     }
 }
 
