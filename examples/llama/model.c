@@ -27,6 +27,28 @@ static cube_status make_turns(llama *model, size_t positions) {
 }
 
 /* Beside quantised weights a CPU works in f32, with a cache of f16, and a GPU in bf16. */
+/* One matmul in place of several saves a GPU their launches. */
+static cube_status stack(cube_client *client, cube_tensor *parts, size_t count) {
+    cube_device_info device;
+    CUBE_TRY(cube_info(client, &device));
+    size_t rows = 0, alike = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows += parts[i].shape[0];
+        alike += parts[i].dtype == parts->dtype;
+    }
+    if (device.backend != CUBE_BACKEND_CUDA || alike < count)
+        return CUBE_OK;
+    cube_tensor all;
+    CUBE_TRY(cube_empty(client, &all, parts->dtype, cube_shape(rows, parts->shape[1])));
+    for (size_t i = 0, at = 0; i < count; i++) {
+        CUBE_TRY(cube_copy(client, cube_slice(all, 0, at, at + parts[i].shape[0]), parts[i]));
+        at += parts[i].shape[0];
+        CUBE_TRY(cube_free(client, parts[i]));
+        parts[i] = i ? CUBE_NONE : all;
+    }
+    return CUBE_OK;
+}
+
 cube_status llama_prepare(llama *model, size_t batch, size_t positions, size_t pages,
                           size_t logit_rows) {
     cube_client *c = model->client;
@@ -40,9 +62,12 @@ cube_status llama_prepare(llama *model, size_t batch, size_t positions, size_t p
         is_quantised(typical) && dtype == CUBE_F32 && !model->exact ? CUBE_F16 : dtype;
     const size_t rows = cube_max(cube_min(positions, (size_t)MOST_ROWS), batch),
                  own = model->heads * model->dim;
-    for (size_t i = 0; i < model->layer_count; i++)
-        CUBE_TRY(cube_empty(c, &model->layers[i].cache, cached,
+    for (llama_layer *layer = model->layers; layer < model->layers + model->layer_count; layer++) {
+        CUBE_TRY(stack(c, layer->to_heads, 3));
+        CUBE_TRY(stack(c, layer->to_hidden, 2));
+        CUBE_TRY(cube_empty(c, &layer->cache, cached,
                             cube_shape(2, pages, model->shared_heads, PAGE, model->dim)));
+    }
     CUBE_TRY(cube_empty(c, &model->lengths, CUBE_I32, cube_shape(batch)));
     CUBE_TRY(
         cube_empty(c, &model->pages, CUBE_I32, cube_shape(batch, cube_div_ceil(positions, PAGE))));

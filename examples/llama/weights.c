@@ -92,28 +92,6 @@ static cube_status take(llama *model, cube_tensor *made, const gguf *file, const
     return CUBE_OK;
 }
 
-/* One matmul in place of several saves a GPU their launches. */
-static cube_status stack(cube_client *client, cube_tensor *parts, size_t count) {
-    cube_device_info device;
-    CUBE_TRY(cube_info(client, &device));
-    size_t rows = 0, alike = 0;
-    for (size_t i = 0; i < count; i++) {
-        rows += parts[i].shape[0];
-        alike += parts[i].dtype == parts->dtype;
-    }
-    if (device.backend != CUBE_BACKEND_CUDA || alike < count)
-        return CUBE_OK;
-    cube_tensor all;
-    CUBE_TRY(cube_empty(client, &all, parts->dtype, cube_shape(rows, parts->shape[1])));
-    for (size_t i = 0, at = 0; i < count; i++) {
-        CUBE_TRY(cube_copy(client, cube_slice(all, 0, at, at + parts[i].shape[0]), parts[i]));
-        at += parts[i].shape[0];
-        CUBE_TRY(cube_free(client, parts[i]));
-        parts[i] = i ? CUBE_NONE : all;
-    }
-    return CUBE_OK;
-}
-
 static cube_status take_layer(llama *model, const gguf *file, size_t index) {
     llama_layer *layer = &model->layers[index];
     const size_t width = model->width, own = model->heads * model->dim,
@@ -136,8 +114,7 @@ static cube_status take_layer(llama *model, const gguf *file, size_t index) {
         (void)snprintf(name, sizeof name, "blk.%zu.%s.weight", index, parts[i].name);
         CUBE_TRY(take(model, parts[i].tensor, file, name, parts[i].rows, parts[i].columns));
     }
-    CUBE_TRY(stack(model->client, layer->to_heads, 3));
-    return stack(model->client, layer->to_hidden, 2);
+    return CUBE_OK;
 }
 
 cube_status llama_load(llama *model, cube_client *client, const gguf *file) {

@@ -84,7 +84,7 @@ static const holding_cube *holder_for(const device *on, const operands *all, cub
 /* With no rows, the sums are zeros. */
 static cube_status launch(cube_client *client, operands all, gradients work, bool add_to_weights) {
     const cube_tensor x = all.tensors[X];
-    const size_t columns = x.shape[x.rank - 1], rows = cube_elements(x) / columns;
+    const size_t columns = x.shape[x.rank - 1], rows = columns ? cube_elements(x) / columns : 0;
     const device on = cube_library_device(client);
     work.holder = holder_for(&on, &all, work.type);
     const size_t cubes =

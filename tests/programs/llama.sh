@@ -101,6 +101,6 @@ check_with "$python" 'a list of end tokens' answers_changed config.json \
 check_with "$python" 'a template that trims' answers_changed tokenizer_config.json \
     's/content/content | trim/' ' ab é<end> ' nabnababababab
 check_with "$python" 'an added token in an answer' answers_changed tokenizer.json \
-    's/"added_tokens": \[/&{"id": 13, "content": "N", "special": false}, /' 'ab é<end>' NabNababababab
+    's/"added_tokens": \[/&{"id": 31, "content": "ab", "special": false}, /' 'ab é<end>' nabnababababab
 check_with "$python" 'a tokeniser that adds a space' refuses_tokeniser 's/"ByteLevel"/&, "add_prefix_space": true/'
 check_with "$python" 'a tokeniser that normalises' refuses_tokeniser 's/^{/{"normalizer": {"type": "NFC"}, /'

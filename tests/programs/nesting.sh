@@ -9,7 +9,7 @@ fixed='Type|Element|name|variant|function|index|element|op|axis|offset|group|pen
 fixed+='|rows|columns|tile|other|indices|sums|fragment|operand|to|from'
 fixed+='|mask|front|back|even|odd'
 # Macros whose other arguments are such too, or declarations and blocks; or that only quote theirs.
-whole='shared|shared_swizzled|part_view|view|view_mut|tuple_type|tile|tile_type|tile_mma|tile_mma_tf32|vec_len'
+whole='shared|shared_at|shared_swizzled|part_view|view|view_mut|tuple_type|tile|tile_type|tile_mma|tile_mma_tf32|vec_len'
 whole+='|for_each|assert|comptime_assert|kernel|tile_kernel|context|deferred|yield|keep|hold|enum|option'
 whole+='|tile_accumulator|tile_accumulator_type'
 # A fetch is evaluated for more than one step. No value holds one, so it does not nest.
