@@ -26,7 +26,6 @@ static cube_status make_turns(llama *model, size_t positions) {
     return status;
 }
 
-/* Beside quantised weights a CPU works in f32, with a cache of f16, and a GPU in bf16. */
 /* One matmul in place of several saves a GPU their launches. */
 static cube_status stack(cube_client *client, cube_tensor *parts, size_t count) {
     cube_device_info device;
@@ -49,6 +48,7 @@ static cube_status stack(cube_client *client, cube_tensor *parts, size_t count) 
     return CUBE_OK;
 }
 
+/* Beside quantised weights a CPU works in f32, with a cache of f16, and a GPU in bf16. */
 cube_status llama_prepare(llama *model, size_t batch, size_t positions, size_t pages,
                           size_t logit_rows) {
     cube_client *c = model->client;

@@ -46,7 +46,8 @@ class Vocabulary:
         self.kinds = self.value("ggml.token_type", [gguf.TokenType.NORMAL] * len(self.words))
         self.adds_start = self.value("ggml.add_bos_token", model == "llama" or "llama" in splitter)
         self.scores = self.value("ggml.scores")
-        self.pairs = {pair for word in self.words for pair in pairwise(word) if model == "llama"}
+        scored = self.words if model == "llama" else []
+        self.pairs = {pair for word in scored for pair in pairwise(word)}
         self.merger = self.byte_level(splitter) if model == "gpt2" else None
 
     def value(self, key: str, otherwise: Any = None) -> Any:

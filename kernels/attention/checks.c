@@ -41,7 +41,8 @@ static cube_status check_dtypes(const attention *work) {
 }
 
 /* Sets the most keys that a sequence may have. */
-static cube_status check_cache(attention *work, cube_tensor pages) {
+static cube_status check_cache(attention *work) {
+    const cube_tensor pages = work->pages;
     const size_t batch = work->q.shape[BATCH];
     work->keys = work->k.shape[LENGTH];
     TRY(cube_library_dtype("lengths", work->lengths, CUBE_I32));
@@ -72,7 +73,6 @@ static cube_status check_numbers(const cube_attention_options *options, cube_dty
 cube_status cube_library_check_attention(cube_client *client, attention *made, cube_tensor out,
                                          cube_tensor q, cube_tensor k, cube_tensor v,
                                          const cube_attention_options *options) {
-    const cube_tensor pages = given_or_none(options->pages);
     *made = (attention){out,
                         q,
                         k,
@@ -83,9 +83,9 @@ cube_status cube_library_check_attention(cube_client *client, attention *made, c
                         .pages = given_or_none(options->pages),
                         .soft_cap = options->soft_cap,
                         .causal = options->causal};
-    TRY(check_shapes(made, !cube_is_none(pages)));
+    TRY(check_shapes(made, !cube_is_none(made->pages)));
     TRY(check_dtypes(made));
-    TRY(check_cache(made, pages));
+    TRY(check_cache(made));
     TRY(check_numbers(options, q.dtype));
     TRY(cube_library_dtype("log_sum_exp", made->log_sum_exp, CUBE_F32));
     TRY(cube_library_by_row("log_sum_exp", &made->log_sum_exp, q));
