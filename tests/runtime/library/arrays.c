@@ -47,8 +47,8 @@ array new_output(cube_dtype dtype, cube_shape shape, layout how) {
     if (how < ALIGNED)
         return among_sentinels(dtype, shape, how);
     const int last = (int)shape.rank - 1;
-    const int axis = how == ALIGNED_HEADS ? 1 : last - 1;
-    const int other = how == ALIGNED ? axis : axis + 1;
+    const int other = how == ALIGNED_HEADS ? 2 : last;
+    const int axis = how == ALIGNED ? other : other - 1;
     cube_shape stored = shape;
     stored.extents[axis] = shape.extents[other];
     stored.extents[other] = shape.extents[axis];
