@@ -29,6 +29,7 @@ include mk/check.mk
 include mk/comm.mk
 include mk/install.mk
 include mk/suites.mk
+include mk/opencl.mk
 include mk/test.mk
 include mk/generated.mk
 include mk/emulated.mk

@@ -29,10 +29,13 @@ $(BUILD)/bench/simulator: bench/sim/cost.cu $(HEADERS) $(LIBCUBE)
 	$(STEP) $(CC) $(CFLAGS) -D_GNU_SOURCE -DCUBE_SIM $(AS_C) $< -x none $(LIBCUBE) $(CUDA_LIBS) \
 	    $(SYSTEM_LIBS) -o $@
 
+$(BUILD)/bench/opencl/bench: $(patsubst %,$(BUILD)/%.o,$(wildcard bench/opencl/*.c)) $(KERNELS) $(LIBCUBE)
+	$(STEP) $(LINK_KERNELS) $^ $(SYSTEM_LIBS) -o $@
+
 RUN_BENCH = BUILD='$(BUILD)' NVCC='$(NVCC)' PYTHON='$(PYTHON)' $(BUILD)/bench/bench
 
 .PHONY: bench-build bench figures chart
-bench-build: $(addprefix $(BUILD)/bench/,bench simulator libtile-examples.so) $(KERNELS:.a=.so) $(PACKAGE_READY) \
+bench-build: $(addprefix $(BUILD)/bench/,bench simulator opencl/bench libtile-examples.so) $(KERNELS:.a=.so) $(PACKAGE_READY) \
     $(GPT2) $(LLAMA)
 
 ifeq ($(ONLY),sweep)
@@ -44,6 +47,9 @@ bench: $(PACKAGE_READY) $(KERNELS:.a=.so) $(BUILD)/bench/libtile-examples.so
 else ifeq ($(ONLY),run-time)
 bench: $(PACKAGE_READY)
 	@$(PYTHON) -B bench/peers/run.py '$(BUILD)' compiling
+else ifeq ($(ONLY),opencl)
+bench: $(BUILD)/bench/opencl/bench
+	@$<
 else ifeq ($(ONLY),operations)
 bench: $(OPERATION_TABLES)
 	@$(foreach table,$^,$(table) $(notdir $(table:/table=)) &&) true

@@ -52,3 +52,11 @@ $(eval $(call kernel_library,$(SIM_KERNELS:.a=),$(CC) $$(SIM_FLAGS) $$(AS_C) -fP
 
 $(KERNELS:.a=.so) $(SIM_KERNELS:.a=.so): %.so: %.a $(BUILD)/lib/libcube.so
 	$(STEP) $(call link_shared,-L$(@D) -lcube)
+
+# For OpenCL the library holds its sources. They join the object that every call links.
+KERNEL_FILES := $(filter %.cu,$(KERNEL_SOURCES)) $(call find,kernels,%.h)
+$(BUILD)/packed-kernels: $(KERNEL_FILES)
+	$(STEP) $(PACK)
+
+$(KERNELS:.a=).objects/common/call.c.o: kernels/common/call.c src/kernel_sources.c $(BUILD)/packed-kernels $(HEADERS) $(SETTINGS)
+	$(STEP) $(CC) $(CFLAGS) -fno-lto $(DEPEND) $(AS_C) -fPIC -fvisibility=hidden -Wa,-I$(BUILD) -include src/kernel_sources.c -c $< -o $@

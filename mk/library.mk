@@ -16,9 +16,10 @@ unmarked_by = -fno-lto -fcf-protection=none \
     $(if $(filter aarch64%,$(shell $(1) -dumpmachine)),-mbranch-protection=none)
 
 # libcube holds the headers, for cube_compile: see src/host/compile/headers.c.
+PACK = { cat $(sort $^) | sha256sum | tr '\n' '\0'; \
+    wc -c $(sort $^) | sed '$$d' | while read -r size name; do printf '%s %s\0' $$size $$name; cat $$name; done; } >$@
 $(BUILD)/packed-headers: $(HEADERS)
-	$(STEP) { cat $(sort $^) | sha256sum | tr '\n' '\0'; \
-	    wc -c $(sort $^) | sed '$$d' | while read -r size name; do printf '%s %s\0' $$size $$name; cat $$name; done; } >$@
+	$(STEP) $(PACK)
 
 # $(call library,directory,compiler and flags,sources) makes directory/libcube.a.
 define library

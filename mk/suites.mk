@@ -39,7 +39,7 @@ $$(BUILD)/tests/$(1)/%.c.o: tests/runtime/%.c $$(SETTINGS) | $$(CHECK_READY)
 
 $$(BUILD)/tests/$(1)/suite: $$(patsubst tests/runtime/%,$$(BUILD)/tests/$(1)/%.o,$(6) $$(HARNESS)) \
     $$(patsubst %/libcube.a,%/rationed.a,$(5))
-	$$(STEP) $(4) $$^ $$(CHECK_LIBS) $$(SYSTEM_LIBS) -o $$@
+	$$(STEP) $(4) $$(filter %.o,$$^) $$(filter %.a,$$^) $$(CHECK_LIBS) $$(SYSTEM_LIBS) -o $$@
 endef
 c_suite = $(call suite,$(1),$(2) $$(AS_C),$(2),$(2),$(3),$(4))
 

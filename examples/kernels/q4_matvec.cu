@@ -26,7 +26,7 @@ cube_kernel(q4_matvec, cube_in(q4_block, weights, 2), cube_in(u32, x, 2), cube_o
     const usize sharer = ABSOLUTE_POS % cube_const(SHARERS);
     const usize rows = cube_extent(weights, 0), blocks = cube_extent(weights, 1);
     cube_assert(columns == blocks * Q4_WEIGHTS && cube_len(y) == rows);
-    if (first >= rows)
+    if (cube_const(SHARERS) == 1 && first >= rows)
         return;
     cube_wait_for_earlier();
     cube_let_next_start();

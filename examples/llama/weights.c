@@ -85,7 +85,7 @@ static cube_status take(llama *model, cube_tensor *made, const gguf *file, const
     CUBE_TRY(find_tensor(&found, file, name, rows, columns));
     CUBE_TRY(cube_info(model->client, &device));
     void *bytes = (void *)(file->bytes + found->offset);
-    CUBE_TRY(device.backend == CUBE_BACKEND_CUDA
+    CUBE_TRY(device.backend == CUBE_BACKEND_CUDA || device.backend == CUBE_BACKEND_OPENCL
                  ? cube_upload(model->client, made, found->dtype, found->shape, bytes)
                  : cube_wrap(model->client, made, found->dtype, found->shape, NULL, bytes));
     *made = cube_read_only(*made);

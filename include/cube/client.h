@@ -12,7 +12,8 @@ typedef struct cube_client cube_client;
 typedef enum cube_backend {
     CUBE_BACKEND_CPU = 1,
     CUBE_BACKEND_CUDA = 2,
-    CUBE_BACKEND_SIM = 3
+    CUBE_BACKEND_SIM = 3,
+    CUBE_BACKEND_OPENCL = 4
 } cube_backend;
 
 /* Zero means the default in every field. */
@@ -45,9 +46,9 @@ typedef struct cube_device_info {
 CUBE__REQUIRE(sizeof(cube_client_desc) == 128, "cube_client_desc has one size in C and C++");
 CUBE__REQUIRE(sizeof(cube_device_info) == 320, "cube_device_info has one size in C and C++");
 
-/* Opens "cuda", "cuda:N", "cpu" or "sim". NULL means $CUBE_DEVICE; else "sim" in a simulator build;
- * else "cuda" if a GPU answers and every linked kernel has GPU code; else "cpu". On failure *client
- * is NULL. */
+/* Opens "cuda", "cuda:N", "opencl", "opencl:N", "cpu" or "sim". NULL means $CUBE_DEVICE; else "sim"
+ * in a simulator build; else "cuda" if a GPU answers and every linked kernel has GPU code; else
+ * "cpu". On failure *client is NULL. */
 CUBE__API cube_status cube_open(cube_client **client, const char *device);
 CUBE__API cube_status cube_open_with(cube_client **client, const cube_client_desc *desc);
 

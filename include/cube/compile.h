@@ -14,8 +14,8 @@ typedef struct cube_compile_options {
     const char *const *defines; /* each is "NAME" or "NAME=value" */
     const char *const *folders; /* for #include */
     const char *name;           /* of cube_compile's source, in errors and faults; "source.cu" */
-    const char *compiler;       /* $NVCC or nvcc for a GPU, and else $CC or cc */
-    const char *architecture;   /* "cpu", "sim", or one such as "sm_90a"; the client's best */
+    const char *compiler;       /* $NVCC or nvcc, $OPENCL_CLANG or clang-19, $CC or cc */
+    const char *architecture;   /* "cpu", "sim", "spirv", "ptx" or "sm_NN"; the client's best */
     double seconds;             /* the most that the compiler may take; 600 */
     bool memory_only;           /* neither reads nor writes the cache's files */
     uint8_t reserved8[7];

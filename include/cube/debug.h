@@ -10,8 +10,7 @@
     (CUBE__UNLIKELY(!(condition)) ? cube__fail_assertion(CUBE__HERE, text) : (void)0)
 
 /* Host code that calls a helper has no launch to report to. */
-CUBE__INLINE __attribute__((noreturn)) void cube__fail_assertion(cube__site site,
-                                                                 const char *words) {
+CUBE__INLINE CUBE__STOPS void cube__fail_assertion(cube__site site, const char *words) {
     if (!cube__in_kernel())
         CUBE__TRAP();
     cube__fail(CUBE_FAULT_ASSERT, site, words, 0, 0, 0);

@@ -27,7 +27,8 @@ typedef enum cube_fault_kind {
     CUBE_FAULT_UNSTARTED = 18,     /* a cube may start after this access to its shared memory */
     /* In these, a place that is no line of a kernel has line 0, and its work's name as its file. */
     CUBE_FAULT_UNORDERED = 19, /* `other` is the work of another client */
-    CUBE_FAULT_PINNED = 20     /* the host changed byte `index` of `extent` during a copy */
+    CUBE_FAULT_PINNED = 20,    /* the host changed byte `index` of `extent` during a copy */
+    CUBE_FAULT_LONE_PLANE = 21 /* with CUBE_PORTABLE=1: other planes miss a plane operation */
 } cube_fault_kind;
 
 typedef enum cube_access {

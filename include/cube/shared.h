@@ -45,8 +45,9 @@
                       __VA_ARGS__, CUBE__SWIZZLED_ROW / sizeof(Element))
 #define CUBE__CARVED_VIEW(layout, Element, name, offset, rank, bytes, ...) \
     CUBE__UNUSED const CUBE__LET name = CUBE__VALUE(({ \
-        const size_t cube__extents[] = {CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__)}; \
+        size_t cube__extents[] = {CUBE__INNER_EACH(CUBE__AS_SIZE, ~, __VA_ARGS__)}; \
         void *const cube__memory = cube__carve_shared(CUBE__HERE, #name, offset, bytes); \
+        CUBE__AFTER_FAULT(if ((offset) + (bytes) > cube__now.given) cube__extents[0] = 0;) \
         CUBE__PACKED_VIEW_WITH(CUBE__DYNAMIC | layout, Element, rank, cube__memory, #name); \
     }))
 

@@ -18,7 +18,8 @@
     CUBE__VALUE(({ \
         CUBE__LOCATE(cube__load, view, __VA_ARGS__); \
         CUBE__CHECK_PLACE(cube__load, CUBE_FAULT_LOAD); \
-        CUBE__LET cube__loaded = *CUBE__TOUCH(cube__load, CUBE__READ); \
+        CUBE__LET cube__loaded = CUBE__UNLESS_FAULTED(CUBE__IS_SOUND(cube__load), \
+                                                      *CUBE__TOUCH(cube__load, CUBE__READ)); \
         CUBE__WIDEN(cube__loaded); \
     }))
 
@@ -43,8 +44,9 @@
         CUBE__REQUIRE_MUTABLE(cube__store); \
         CUBE__AS_ELEMENT(cube__stored, cube__store, value); \
         CUBE__CHECK_PLACE(cube__store, CUBE_FAULT_STORE); \
-        CUBE__ONCE(cube__store.origin, *(CUBE__ELEMENT(cube__store) *)CUBE__TOUCH( \
-                                           cube__store, CUBE__WRITE) = cube__stored); \
+        CUBE__ONCE(cube__store.origin, CUBE__AFTER_FAULT(if (CUBE__IS_SOUND(cube__store))) * \
+                                           (CUBE__ELEMENT(cube__store) *)CUBE__TOUCH( \
+                                               cube__store, CUBE__WRITE) = cube__stored); \
     })
 
 /* The number of elements. */
@@ -64,7 +66,7 @@
         if (cube__axis >= (size_t)CUBE__RANK(cube__measured)) \
             cube__fail(CUBE_FAULT_AXIS, CUBE__HERE, cube__measured.origin.name, 0, cube__axis, \
                        (size_t)CUBE__RANK(cube__measured)); \
-        (size_t) cube__measured.field[cube__axis]; \
+        (size_t) cube__measured.field[cube__axis CUBE__AFTER_FAULT(% CUBE__RANK(cube__measured))]; \
     }))
 
 /* The part of a view from `begin` up to `end` on axis 0. */
@@ -76,7 +78,9 @@
         cube__check_range(CUBE__HERE, cube__part.origin, cube__begin, cube__end, \
                           cube__part.shape[0]); \
         cube__part.data += cube__begin * cube__part.strides[0]; \
-        cube__part.shape[0] = cube__end - cube__begin; \
+        cube__part.shape[0] = CUBE__UNLESS_FAULTED( \
+            cube__is_range(cube__part.origin, cube__begin, cube__end, cube__part.shape[0]), \
+            cube__end - cube__begin); \
         CUBE__FOLLOW_SOURCE(cube__part, cube__part, cube__begin, true); \
         cube__part; \
     }))
@@ -96,6 +100,8 @@
         CUBE__FOLLOW_SOURCE(cube__row, cube__rows, cube__which, false); \
         cube__copy_sizes(cube__row.shape, cube__rows.shape + 1, CUBE__RANK(cube__row)); \
         cube__copy_sizes(cube__row.strides, cube__rows.strides + 1, CUBE__RANK(cube__row)); \
+        CUBE__AFTER_FAULT(if (cube__is_checked(cube__rows.origin) && \
+                              cube__which >= cube__rows.shape[0]) cube__row.shape[0] = 0;) \
         cube__row; \
     }))
 

@@ -8,6 +8,7 @@
 typedef struct device {
     cube_client *client;
     bool is_gpu, is_hopper;
+    bool is_portable; /* OpenCL, or a simulator that stands for it */
     size_t processors, shared_bytes;
 } device;
 

@@ -87,11 +87,16 @@ static cube_status launch_chained(const device *on, const void *call) {
     TRY(cube_zeros(client, &workspace, CUBE_U64, cube_shape(lines * words + 1)));
     const cube_tensor links =
         cube_reshape(cube_slice(workspace, 0, 1, lines * words + 1), cube_shape(lines, words));
-    return after_freeing(
-        client, workspace,
-        cube_launch(client, cube_library_scan_chained, batch_grid(x, x.shape[2] * tiles), out, x,
-                    links, on->is_gpu ? CUBE_NONE : cube_slice(workspace, 0, 0, 1), work->op,
-                    work->sign, work->exclusive, tiles, cube_config(tuned)));
+    const cube_tensor next = on->is_gpu ? CUBE_NONE : cube_slice(workspace, 0, 0, 1);
+    cube_status status;
+    size_t span = on->is_portable;
+    do {
+        span = span < tiles ? span : 0;
+        status = cube_launch(client, cube_library_scan_chained, batch_grid(x, x.shape[2] * tiles),
+                             out, x, links, next, work->op, work->sign, work->exclusive, tiles,
+                             span, cube_config(tuned));
+    } while (status == CUBE_OK && (span *= CHAIN_RADIX));
+    return after_freeing(client, workspace, status);
 }
 
 static cube_status launch_tiles(cube_client *client, const job *work, bool down) {

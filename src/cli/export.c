@@ -102,19 +102,21 @@ static cube_status export_for_gpu(const export_request *request, const workspace
 
 static cube_status build(const export_request *request, workspace *files) {
     TRY(find_files(request, files));
-    TRY(strncmp(request->architecture, "sm_", strlen("sm_")) == 0
+    TRY(request->embeds ? embed_modules(request, files->unfinished)
+        : strncmp(request->architecture, "sm_", strlen("sm_")) == 0
             ? export_for_gpu(request, files)
-            : export_for_host(request, files->unfinished));
+            : export_compiled(request, files->unfinished));
     return rename(files->unfinished, request->output) == 0 ? CUBE_OK : refuse_file(request->output);
 }
 
-int export_command(int count, char **arguments) {
+int export_command(const char *name, int count, char **arguments) {
     static export_request request;
     static workspace files;
+    request.embeds = strcmp(name, "embed") == 0;
     const bool understood = read_request(&request, count, arguments) == CUBE_OK;
     const bool built = understood && build(&request, &files) == CUBE_OK;
     if (!built)
-        (void)fprintf(stderr, "cube: export: %s\n", cube_last_error());
+        (void)fprintf(stderr, "cube: %s: %s\n", name, cube_last_error());
     (void)unlink(files.library);
     (void)unlink(files.wrapper);
     (void)unlink(files.unfinished);

@@ -4,10 +4,11 @@
 #ifndef CUBE_CLI_EXPORT_H
 #define CUBE_CLI_EXPORT_H
 
+#include "../host/compile/compile.h"
 #include "../host/module/module.h"
 
-/* Runs the command on the arguments that follow its name, and gives the exit status. */
-int export_command(int count, char **arguments);
+/* Runs export or embed on the arguments that follow its name, and gives the exit status. */
+int export_command(const char *name, int count, char **arguments);
 
 enum { MOST_REPEATS = 256 };
 
@@ -18,6 +19,7 @@ typedef struct repeated {
 } repeated;
 
 typedef struct export_request {
+    bool embeds;
     const char *source;
     const char *output;
     const char *architecture;
@@ -27,8 +29,13 @@ typedef struct export_request {
 /* export_request.c. It cuts up the arguments. */
 cube_status read_request(export_request *request, int count, char **arguments);
 
-/* export_host.c. Writes a module for the CPU or the simulator, as cube_compile_file builds it. */
-cube_status export_for_host(const export_request *request, const char *path);
+/* export_compiled.c. A module for the CPU, the simulator or OpenCL, as cube_compile_file builds it.
+ * The caller frees its code. */
+cube_status compile_module(const export_request *request, const char *architecture, compiled *made);
+cube_status export_compiled(const export_request *request, const char *path);
+
+/* embed.c. Writes a C file that holds such modules for OpenCL. */
+cube_status embed_modules(const export_request *request, const char *path);
 
 /* export_entries.c. Writes the entry points and the manifest, for a null-ended list of kernels. */
 cube_status write_entries(FILE *to, const export_request *request, const cube_kernel **kernels);

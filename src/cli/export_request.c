@@ -48,6 +48,20 @@ static cube_status take_option(export_request *request, const char *name, char *
     return CUBE_OK;
 }
 
+static cube_status check_embedding(export_request *request) {
+    const char *list = request->architecture =
+        request->architecture ? request->architecture : "spirv";
+    if (!request->source || !request->output)
+        return FAIL(CUBE_ERROR_INVALID, "it needs %s, as in: cube embed k.cu -o k.opencl.c",
+                    request->source ? "-o" : "a source file");
+    if (strcmp(list, "spirv") != 0 && strcmp(list, "ptx") != 0 && strcmp(list, "spirv,ptx") != 0 &&
+        strcmp(list, "ptx,spirv") != 0)
+        return FAIL(CUBE_ERROR_INVALID, "--arch is '%s'; use spirv, ptx, or spirv,ptx", list);
+    if (request->kernels.count + request->promises.count)
+        return FAIL(CUBE_ERROR_INVALID, "--kernel and --promise are for a cubin");
+    return CUBE_OK;
+}
+
 /* A value follows its option, or is joined to it: -Idir, --arch=sm_90. */
 cube_status read_request(export_request *request, int count, char **arguments) {
     for (int i = 0; i < count; i++) {
@@ -66,20 +80,23 @@ cube_status read_request(export_request *request, int count, char **arguments) {
         if (!has_value)
             return FAIL(CUBE_ERROR_INVALID, "%s needs a value", name);
     }
+    if (request->embeds)
+        return check_embedding(request);
     if (!request->source || !request->output || !request->architecture)
         return FAIL(CUBE_ERROR_INVALID,
                     "it needs %s, as in: cube export k.cu --arch sm_90 -o k.cubin",
                     !request->source   ? "a source file"
                     : !request->output ? "-o"
                                        : "--arch");
-    const bool for_host =
-        !strcmp(request->architecture, "cpu") || !strcmp(request->architecture, "sim");
-    if (for_host && request->kernels.count + request->promises.count)
+    const bool is_compiled =
+        !strcmp(request->architecture, "cpu") || !strcmp(request->architecture, "sim") ||
+        !strcmp(request->architecture, "spirv") || !strcmp(request->architecture, "ptx");
+    if (is_compiled && request->kernels.count + request->promises.count)
         return FAIL(CUBE_ERROR_INVALID, "--kernel and --promise are for a GPU's module");
-    if (!for_host && strncmp(request->architecture, "sm_", strlen("sm_")) != 0)
+    if (!is_compiled && strncmp(request->architecture, "sm_", strlen("sm_")) != 0)
         return FAIL(CUBE_ERROR_INVALID,
                     "--arch is '%s', but a cubin is for one such as sm_90, and other modules for "
-                    "cpu or sim",
+                    "cpu, sim, spirv or ptx",
                     request->architecture);
     return request->promises.count ? CUBE_OK : add_value(&request->promises, "none");
 }

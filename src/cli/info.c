@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "../host/core/backend.h"
+#include "../host/launch/launch.h"
 
 static cube_status describe(const char *device) {
     cube_client *client;
@@ -21,13 +21,15 @@ static cube_status describe(const char *device) {
     printf("  units          %u a cube, %u a plane\n", info.max_units, info.plane_dim);
     printf("  cubes          %u x %u x %u\n", info.max_cubes[0], info.max_cubes[1],
            info.max_cubes[2]);
+    for (uint32_t left = CUBE__USUAL_FEATURES & ~info.features; left; left &= left - 1)
+        printf("  lacks          CUBE_FEATURE_%s\n", cube__feature_name(left));
     return cube_close(client);
 }
 
 /* A backend with no device says why, and that is no failure. */
 static void describe_numbered(const char *backend_name) {
     cube_status status = CUBE_OK;
-    for (int ordinal = 0; status == CUBE_OK; ordinal++) {
+    for (int ordinal = 0; status == CUBE_OK || status == CUBE_ERROR_UNSUPPORTED; ordinal++) {
         char device[32];
         (void)snprintf(device, sizeof device, "%s:%d", backend_name, ordinal);
         status = describe(device);

@@ -18,13 +18,15 @@ static void print_usage(FILE *to) {
         "  demangle [--json | --canonical] [SYMBOL...]\n"
         "                  print the signatures of symbols, or of those on standard input\n"
         "  export FILE.cu --arch sm_NN -o FILE.cubin [OPTION...]\n"
-        "                  build a module, also for --arch cpu or sim; these options may be "
-        "repeated:\n"
+        "                  build a module, also for --arch cpu, sim, spirv or ptx;\n"
+        "                  these options may be repeated:\n"
         "    --kernel NAME      only this kernel\n"
         "    --types f16,f32    only these types; write a pair as i8:i32\n"
         "    --config 64,128    only this row of CUBE_CONFIGS\n"
         "    --promise LIST     a signature, such as align=16,x.extent0%%8,y.stride1=1 or none\n"
         "    -I DIR, -D MACRO   for the compiler, which is $NVCC or nvcc\n"
+        "  embed FILE.cu -o FILE.opencl.c [--arch spirv,ptx] [-I DIR] [-D MACRO]\n"
+        "                  write a C file that gives the file's kernels their OpenCL code\n"
         "  inspect FILE.cubin\n"
         "                  list a module's kernels and signatures\n"
         "  --version       print the version\n"
@@ -49,8 +51,8 @@ int main(int count, char **arguments) {
         return info_command(count - 2, arguments + 2);
     if (count >= 2 && strcmp(arguments[1], "demangle") == 0)
         return demangle_command(count - 2, arguments + 2);
-    if (count >= 2 && strcmp(arguments[1], "export") == 0)
-        return export_command(count - 2, arguments + 2);
+    if (count >= 2 && (strcmp(arguments[1], "export") == 0 || strcmp(arguments[1], "embed") == 0))
+        return export_command(arguments[1], count - 2, arguments + 2);
     if (count >= 2 && strcmp(arguments[1], "inspect") == 0)
         return inspect_command(count - 2, arguments + 2);
     if (count >= 2)

@@ -26,6 +26,9 @@ static cube_status prepare(cube_comm *comm, cube_comm **place, cube_device_info 
     if (!place)
         return cube_fail(CUBE_ERROR_INVALID, "the place for the communicator is NULL");
     TRY(cube_info(comm->client, info));
+    if (info->backend == CUBE_BACKEND_OPENCL)
+        return cube_fail(CUBE_ERROR_UNSUPPORTED, "neither MPI nor NCCL can reach the memory of %s",
+                         info->device);
     TRY(cube_wait(comm->client));
     *place = malloc(sizeof **place);
     comm->scratch = malloc(PIECE_BYTES);

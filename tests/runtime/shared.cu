@@ -25,6 +25,7 @@ TEST(each_cube_has_its_own_shared_memory) {
 }
 
 TEST(units_that_have_returned_do_not_count) {
+    SKIP_UNLESS(device.features & CUBE_FEATURE_EARLY_RETURN, "the device does not promise it");
     expect_reversed(1);
     expect_reversed(45);
 }
@@ -62,6 +63,7 @@ cube_kernel(sum_dynamic, cube_out(u64, y)) {
 }
 
 TEST(dynamic_shared_memory_goes_above_48_kb) {
+    SKIP_UNLESS(device.max_shared_bytes > 61000, "the device has too little");
     const cube_tensor y = zeros(CUBE_U64, cube_shape(3));
     OK(cube_launch(client, sum_dynamic, ONE_CUBE(64), y));
     EXPECT(y, 0, 0, 77);
@@ -70,8 +72,8 @@ TEST(dynamic_shared_memory_goes_above_48_kb) {
     OK(cube_launch(client, sum_dynamic, ONE_CUBE(64), y, cube_shared_bytes(60000)));
     EXPECT(y, 7500, 28121250, 77);
     FAILS(CUBE_ERROR_LIMIT,
-          cube_launch(client, sum_dynamic, ONE_CUBE(64), y, cube_shared_bytes(1 << 20)),
-          "asks for 1048576", "the limit is");
+          cube_launch(client, sum_dynamic, ONE_CUBE(64), y, cube_shared_bytes(1 << 24)),
+          "asks for 16777216", "the limit is");
 }
 
 cube_kernel(max_then_sum, cube_out(u32, y, 2)) {

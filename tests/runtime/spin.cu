@@ -49,6 +49,7 @@ cube_kernel(wait_at_gate, cube_scalar(u32, way), cube_scalar(bool, near), cube_i
 }
 
 TEST(a_spin_wait_ends_when_its_partner_faults) {
+    SKIP_UNLESS(strcmp(device.isa, "spirv") != 0, "no unit may wait for another there");
     const cube_tensor gate = zeros(CUBE_I32, cube_shape(1));
     for (u32 trial = 0; trial < 4 * WAYS; trial++) {
         const u32 way = trial / 4;

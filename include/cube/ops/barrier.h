@@ -5,7 +5,7 @@
 #include "../detail/sync/async.h"
 
 /* Named barriers, numbered 1 to 15, complete when `units` units have come, in whole planes. They
- * need CUBE_FEATURE_GPU. */
+ * need CUBE_FEATURE_GPU, and are not on OpenCL. */
 #define cube_named_sync(number, units) CUBE__NAMED(number, units, true)
 #define cube_named_arrive(number, units) CUBE__NAMED(number, units, false)
 

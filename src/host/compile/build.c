@@ -56,7 +56,7 @@ static void write_main(FILE *to, const workspace *in) {
                       equals ? equals + 1 : "1");
     }
     (void)fprintf(to, "#include \"source/%s\"\n", last_part(in->name));
-    if (!in->request->for_gpu)
+    if (!in->request->for_gpu && !in->request->for_opencl)
         cube__write_imports(to);
 }
 
@@ -93,6 +93,7 @@ static cube_status fill(workspace *in) {
         *odd = '_';
     (void)snprintf(copy, sizeof copy, "source/%s", last_part(in->name));
     TRY(cube__unpack_headers(in->folder));
+    TRY(cube__unpack(in->folder, in->request->files));
     TRY(write_with(in, copy, write_source));
     TRY(write_with(in, "main.cu", write_main));
     for (size_t i = 0; i < in->request->folder_count; i++)
@@ -119,13 +120,14 @@ static cube_status run(const workspace *in, const compiler *with) {
                                            NULL};
     const compile_request *request = in->request;
     const bool simulated = strcmp(request->architecture, "sim") == 0;
-    const char *words[4 * MOST_FOLDERS + 32] = {with->path, simulated ? "-O1" : "-O2", "-Iinclude",
+    const char *words[4 * MOST_FOLDERS + 64] = {with->path, simulated ? "-O1" : "-O2", "-Iinclude",
                                                 "-o", "code"};
     size_t count = 5;
     for (const char *const *each = request->for_gpu
                                        ? (const char *[]){"-cubin", "-arch", request->architecture,
                                                           "-Xcompiler", "-MD,-MF,rule", NULL}
-                                       : for_host;
+                                   : request->for_opencl ? cube__opencl_words(request)
+                                                         : for_host;
          *each; each++)
         words[count++] = *each;
     if (simulated)
@@ -140,8 +142,9 @@ static cube_status run(const workspace *in, const compiler *with) {
         words[count++] = in->spelled[i];
     }
     words[count++] = "main.cu";
-    words[count] = request->for_gpu ? NULL : "-lm";
-    return cube__run_compiler(request, words, in->folder);
+    words[count] = request->for_gpu || request->for_opencl ? NULL : "-lm";
+    TRY(cube__run_compiler(request, words, in->folder));
+    return cube__translate(request, in->folder);
 }
 
 static cube_status build_in(workspace *in, const compiler *with, compiled *made) {

@@ -19,9 +19,10 @@ typedef struct compile_request {
     const char *folders[MOST_FOLDERS + 1];
     size_t folder_count; /* that one first */
     char architecture[24];
-    bool for_gpu;
-    const char *compiler; /* as it was named */
-    digest key;           /* of all the above, and of cube's headers */
+    bool for_gpu, for_opencl; /* by nvcc, or by clang */
+    const char *files;        /* packed ones that the source may include, or null */
+    const char *compiler;     /* as it was named */
+    digest key;               /* of all the above, and of cube's headers */
 } compile_request;
 
 /* `includes` has a line for each file that the source included: see includes.c. */
@@ -33,6 +34,10 @@ typedef struct compiled {
 /* request.c. `path` is null for text. The caller frees `read`, even on failure. */
 cube_status cube__make_request(compile_request *request, const char *source, const char *path,
                                const cube_compile_options *options, const cube_device_info *device);
+
+static inline const char *cube__compiler_setting(const compile_request *request) {
+    return request->for_gpu ? "NVCC" : request->for_opencl ? "OPENCL_CLANG" : "CC";
+}
 
 /* compile.c. From the cache's files, or else from the compiler. The caller frees both parts. */
 cube_status cube__obtain_code(const compile_request *request, compiled *made);
@@ -53,6 +58,10 @@ cube_status cube__run_compiler(const compile_request *request, const char *const
 /* build.c. `includes` is null if one changed meanwhile, and so the code must not be cached. */
 cube_status cube__build(const compile_request *request, const compiler *with, compiled *made);
 
+/* opencl.c. The words for clang, which end with a null pointer; and the step after it. */
+const char *const *cube__opencl_words(const compile_request *request);
+cube_status cube__translate(const compile_request *request, const char *folder);
+
 /* includes.c. From the compiler's rule for make, in which folder i is spelled as spelled[i]. */
 char *cube__list_includes(char *rule, const compile_request *request, char (*spelled)[PATH_MAX],
                           const compiler *with, const char *run_folder, struct timespec began);
@@ -71,6 +80,13 @@ cube_status cube__write_cache(const compile_request *request, const compiler *wi
 /* headers.c. cube's headers are part of libcube. */
 const char *cube__headers_identity(void);
 cube_status cube__unpack_headers(const char *folder);
+cube_status cube__unpack(const char *folder, const char *files);
+
+/* Start with `next` at the packed files. False after the last. */
+typedef struct packed_file {
+    const char *next, *name, *bytes;
+} packed_file;
+bool cube__next_packed(packed_file *file);
 
 /* Writes a file in a folder, and names it in the sentence of a failure. */
 cube_status cube__write_file(const char *folder, const char *name, const char *bytes, size_t size);

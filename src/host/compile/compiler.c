@@ -58,7 +58,7 @@ cube_status cube__refuse_missing(const compile_request *request) {
                 "the cache lacks %s for %s, and there is no compiler '%s'; install it, or set %s "
                 "to the name of one program",
                 request->name, request->architecture, request->compiler,
-                request->for_gpu ? "NVCC" : "CC");
+                cube__compiler_setting(request));
 }
 
 /* It has a process group of its own, so that all which it starts can be ended. */

@@ -32,13 +32,24 @@ cube_status cube__write_file(const char *folder, const char *name, const char *b
     return (file && fclose(file) != 0) || !written ? cube__file_failure(path) : CUBE_OK;
 }
 
-cube_status cube__unpack_headers(const char *folder) {
-    for (const char *next = cube__packed_headers + strlen(cube__packed_headers) + 1; *next;) {
-        char *name;
-        const size_t size = strtoul(next, &name, 10);
-        next = name + strlen(name) + 1;
-        TRY(cube__write_file(folder, name + 1, next, size));
-        next += size;
-    }
+bool cube__next_packed(packed_file *file) {
+    const char *line = file->next + (file->name ? 0 : strlen(file->next) + 1);
+    char *space;
+    if (!*line)
+        return false;
+    const size_t size = strtoul(line, &space, 10);
+    file->name = space + 1;
+    file->bytes = line + strlen(line) + 1;
+    file->next = file->bytes + size;
+    return true;
+}
+
+cube_status cube__unpack(const char *folder, const char *files) {
+    for (packed_file file = {.next = files}; files && cube__next_packed(&file);)
+        TRY(cube__write_file(folder, file.name, file.bytes, (size_t)(file.next - file.bytes)));
     return CUBE_OK;
+}
+
+cube_status cube__unpack_headers(const char *folder) {
+    return cube__unpack(folder, cube__packed_headers);
 }

@@ -45,7 +45,8 @@ static cube_status check_options(const cube_compile_options *options) {
 /* Only sm_90 has instructions of its own that cube uses. */
 static cube_status choose_target(compile_request *request, const cube_device_info *device) {
     const char *given = request->options->architecture;
-    const bool on_gpu = device->backend == CUBE_BACKEND_CUDA;
+    const bool on_gpu =
+        device->backend == CUBE_BACKEND_CUDA || device->backend == CUBE_BACKEND_OPENCL;
     (void)snprintf(request->architecture, sizeof request->architecture, "%.20s%s",
                    given    ? given
                    : on_gpu ? device->isa
@@ -53,12 +54,18 @@ static cube_status choose_target(compile_request *request, const cube_device_inf
                    !given && on_gpu && device->features & CUBE_FEATURE_SM90A ? "a" : "");
     const char *name = request->architecture;
     request->for_gpu = strncmp(name, "sm_", 3) == 0 && !name[strspn(name, WORD_CHARACTERS)];
-    if (!request->for_gpu && strcmp(name, "cpu") != 0 && strcmp(name, "sim") != 0)
+    request->for_opencl = strcmp(name, "spirv") == 0 || strcmp(name, "ptx") == 0;
+    if (!request->for_gpu && !request->for_opencl && strcmp(name, "cpu") != 0 &&
+        strcmp(name, "sim") != 0)
         return FAIL(CUBE_ERROR_INVALID,
-                    "the architecture is '%s'; use cpu, sim, or one such as sm_90a", name);
+                    "the architecture is '%s'; use cpu, sim, spirv, ptx, or one such as sm_90a",
+                    name);
     const char *named = request->options->compiler;
-    named = named ? named : secure_getenv(request->for_gpu ? "NVCC" : "CC");
-    request->compiler = named && *named ? named : request->for_gpu ? "nvcc" : "cc";
+    named = named ? named : secure_getenv(cube__compiler_setting(request));
+    request->compiler = named && *named       ? named
+                        : request->for_gpu    ? "nvcc"
+                        : request->for_opencl ? "clang-19"
+                                              : "cc";
     return CUBE_OK;
 }
 
@@ -93,6 +100,7 @@ cube_status cube__make_request(compile_request *request, const char *source, con
                                const cube_device_info *device) {
     request->options = options = options ? options : &defaults;
     request->read = NULL;
+    request->files = NULL;
     request->own_folder[0] = '\0';
     request->folder_count = 0;
     if (!source && !path)

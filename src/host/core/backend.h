@@ -55,6 +55,8 @@ typedef struct backend {
     /* Whether the code that it loaded is still there, though the kernel's library may have been
      * closed and opened again. May be null. */
     bool (*has_code)(cube_client *client, const struct known_kernel *known);
+    /* Frees the code that it loaded for a kernel. May be null. */
+    void (*forget)(struct known_kernel *known);
     /* In the child of a fork, with no lock: forgets the parent's threads. May be null. */
     void (*after_fork)(cube_client *client);
     bool lost_in_fork; /* its clients do not work in the child */
@@ -76,7 +78,7 @@ extern const backend_row cube__backends[];
 /* Finds the backend, and the number of its device, in a name such as "cuda:1". */
 cube_status cube__parse_device(const char *device, const backend_row **found, int *ordinal);
 
-/* "cpu, cuda, cuda:N or sim". */
+/* "cpu, cuda, cuda:N, opencl, opencl:N or sim". */
 text cube__device_names(void);
 
 #endif

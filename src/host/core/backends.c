@@ -5,11 +5,13 @@
 
 extern const backend cube__cpu_backend;
 extern const backend cube__cuda_backend;
+extern const backend cube__opencl_backend;
 extern const backend cube__sim_backend;
 
 const backend_row cube__backends[] = {
     {"cpu", .backend = &cube__cpu_backend},
     {"cuda", .backend = &cube__cuda_backend, .numbered = true, .takes_stream = true},
+    {"opencl", .backend = &cube__opencl_backend, .numbered = true},
     {"sim", .backend = &cube__sim_backend, .hidden = true},
     {0},
 };

@@ -119,6 +119,10 @@ static text cause_text(const cube_fault *fault) {
     case CUBE_FAULT_PLANE:
         cube__append(&cause, "part of the plane misses this plane operation");
         break;
+    case CUBE_FAULT_LONE_PLANE:
+        cube__append(&cause, "other planes miss this plane operation, or one before it, which "
+                             "needs CUBE_FEATURE_LONE_PLANES");
+        break;
     case CUBE_FAULT_UNFINISHED:
         cube__append(&cause, "a race on '%s': its cube may end before this is done", view);
         break;

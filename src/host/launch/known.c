@@ -7,6 +7,8 @@ static void destroy(cube_client *client, void *thing) {
     text words = {""};
     cube__append(&words, "the library of a kernel, %.50s,", known->name);
     cube__lose_need(client, &known->need, words.chars, "closed");
+    if (known->loaded.handle && client->backend->forget)
+        client->backend->forget(known);
     free(known);
 }
 
@@ -29,7 +31,8 @@ known_kernel *cube__recheck_kernel(cube_client *client, const cube_kernel *kerne
         return known;
     known->unloads = unloads;
     if (cube__same_origin(known->origin, cube__origin_of(kernel)) &&
-        (!known->loaded.handle || client->backend->has_code(client, known)))
+        (!known->loaded.handle || !client->backend->has_code ||
+         client->backend->has_code(client, known)))
         return known;
     cube__forget_kernel(client, kernel);
     return NULL;

@@ -33,15 +33,23 @@ cube_status cube__split_options(const cube_argument *arguments, size_t count, la
     return CUBE_OK;
 }
 
+const char *cube__feature_name(uint32_t bit) {
+    static const char *const names[] = {"GPU",          "SM80",       "SM90",       "CPU",
+                                        "SM90A",        "F64",        "ATOMICS_64", "PLANES",
+                                        "EARLY_RETURN", "LONE_PLANES"};
+    const size_t place = (size_t)__builtin_ctz(bit);
+    return place < sizeof names / sizeof *names ? names[place] : "(unknown)";
+}
+
+cube_status cube__check_features(const cube_client *client, uint32_t needs) {
+    const uint32_t missing = needs & ~client->info.features;
+    return missing ? FAIL(CUBE_ERROR_UNSUPPORTED, "it needs CUBE_FEATURE_%s, which %s (%s) lacks",
+                          cube__feature_name(missing), client->info.device, client->info.name)
+                   : CUBE_OK;
+}
+
 static cube_status check_device(cube_client *client, const launch_plan *plan) {
-    static const char *const features[] = {"GPU", "SM80", "SM90", "CPU", "SM90A"};
-    const uint32_t missing = plan->kernel->needs & ~client->info.features;
-    if (missing) {
-        const size_t bit = (size_t)__builtin_ctz(missing);
-        return FAIL(CUBE_ERROR_UNSUPPORTED, "it needs CUBE_FEATURE_%s, which %s (%s) lacks",
-                    bit < sizeof features / sizeof *features ? features[bit] : "(unknown)",
-                    client->info.device, client->info.name);
-    }
+    TRY(cube__check_features(client, plan->kernel->needs));
     if (plan->shared_bytes > client->info.max_shared_bytes)
         return FAIL(CUBE_ERROR_LIMIT, "cube_shared_bytes asks for %zu, and the limit is %zu",
                     plan->shared_bytes, client->info.max_shared_bytes);

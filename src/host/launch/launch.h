@@ -77,4 +77,8 @@ cube_status cube__check_coverage(const cube_kernel *kernel, const launch_call *c
 /* Puts the argument's number and name before the sentence, unless the status is CUBE_OK. */
 cube_status cube__in_argument(const cube_kernel *kernel, size_t index, cube_status status);
 
+/* launch.c. "SM90" for the lowest bit; and whether the device has all these cube_feature bits. */
+const char *cube__feature_name(uint32_t bit);
+cube_status cube__check_features(const cube_client *client, uint32_t needs);
+
 #endif

@@ -1,33 +1,47 @@
-/* The entries of a cubin from cube_compile: see detail/abi/description.h. */
+/* The entries of a GPU's module from cube_compile: see detail/abi/description.h. */
 #include <cube/detail/abi/description.h>
 #include <string.h>
 
 #include "module.h"
 
-#include "cubin.h"
-
 static const char suffix[] = "_description";
 
-/* The variable, if it is of this size and has the word in its name. */
-static const void *variable_at(const cubin *file, size_t index, const char *word, size_t size) {
-    const char *name = file->names + file->symbols[index].st_name;
-    const char *data =
-        file->symbols[index].st_size == size && strstr(name, "cube__") && strstr(name, word)
-            ? cube__cubin_value(file, index)
-            : NULL;
-    return (uintptr_t)data % 4 == 0 ? data : NULL;
+typedef cube__description description;
+
+bool cube__is_wanted_variable(const char *name, size_t size) {
+    const size_t length = strlen(name);
+    if (size == sizeof(cube__noted_need))
+        return strstr(name, "cube__pool_note");
+    return size == sizeof(description) && strstr(name, "cube__") && length > strlen(suffix) &&
+           strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
-typedef cube__description __attribute__((aligned(4))) description;
+/* The list doubles when its length is a power of two. A name follows its data. */
+cube_status cube__add_variable(cube_module *module, const char *name, size_t size, void **data) {
+    const size_t count = module->variable_count;
+    variable *list = count & (count - 1)
+                         ? module->variables
+                         : realloc(module->variables, (2 * count + 1) * sizeof *list);
+    module->variables = list ? list : module->variables;
+    if (!list || !(*data = calloc(size + strlen(name) + 1, 1)))
+        return cube__out_of_memory();
+    list[module->variable_count++] =
+        (variable){memcpy((char *)*data + size, name, strlen(name) + 1), size, *data};
+    return CUBE_OK;
+}
 
-static const description *description_at(const cubin *file, size_t index) {
-    const description *found = variable_at(file, index, suffix, sizeof *found);
+static const void *variable_at(const cube_module *file, size_t index, size_t size) {
+    return file->variables[index].size == size ? file->variables[index].data : NULL;
+}
+
+static const description *description_at(const cube_module *file, size_t index) {
+    const description *found = variable_at(file, index, sizeof *found);
     return found && !(found->flags & CUBE__SKIPPED) ? found : NULL;
 }
 
-static void add_notes(cube__pool_need *needs, const description *from, const cubin *file) {
-    for (size_t i = 0; i < file->symbol_count; i++) {
-        const cube__noted_need *note = variable_at(file, i, "cube__pool_note", sizeof *note);
+static void add_notes(cube__pool_need *needs, const description *from, const cube_module *file) {
+    for (size_t i = 0; i < file->variable_count; i++) {
+        const cube__noted_need *note = variable_at(file, i, sizeof *note);
         for (size_t part = 0; note && part < CUBE__NEEDS_OF_POOL; part++) {
             cube__pool_need *need = &needs[part];
             if (note->owner != from->owners[part])
@@ -47,9 +61,9 @@ static const char *name_in(const char *field, bool *is_sound) {
     return field[0] ? field : NULL;
 }
 
-static cube_status read_entry(module_entry *entry, const cubin *file, size_t index) {
+static cube_status read_entry(module_entry *entry, const cube_module *file, size_t index) {
     const description *from = description_at(file, index);
-    const char *variable = file->names + file->symbols[index].st_name;
+    const char *name = file->variables[index].name;
     if (from->version != CUBE__DESCRIPTION_VERSION)
         return FAIL(CUBE_ERROR_UNSUPPORTED,
                     "its descriptions have version %u, and libcube %s reads %d", from->version,
@@ -84,35 +98,35 @@ static cube_status read_entry(module_entry *entry, const cubin *file, size_t ind
     }
     if (!is_sound || !cube__is_sound_kernel(&kernel) ||
         (cube__has_pool(&kernel) && !kernel.units[0]))
-        return FAIL(CUBE_ERROR_INVALID, "it is damaged: %.200s is unsound", variable);
+        return FAIL(CUBE_ERROR_INVALID, "it is damaged: %.200s is unsound", name);
     for (size_t part = 0; part < CUBE__NEEDS_OF_POOL && cube__has_pool(&kernel); part++)
         kernel.extension.pool_needs[part] = &entry->pool_needs[part];
     add_notes(entry->pool_needs, from, file);
     TRY(cube__copy_instance(entry, &kernel));
-    if (!(entry->function = strdup(variable)))
+    if (!(entry->function = strdup(name)))
         return cube__out_of_memory();
-    memcpy(entry->function + strlen(variable) - strlen(suffix), "_gpu", sizeof "_gpu");
+    memcpy(entry->function + strlen(name) - strlen(suffix), "_gpu", sizeof "_gpu");
     return CUBE_OK;
 }
 
 /* The symbols are in no order, and a launch takes the file's first instance that fits. */
-cube_status cube__read_descriptions(cube_module *module, const cubin *file) {
+cube_status cube__read_descriptions(cube_module *module) {
     size_t count = 0;
-    for (size_t i = 0; i < file->symbol_count; i++)
-        count += description_at(file, i) != NULL;
+    for (size_t i = 0; i < module->variable_count; i++)
+        count += description_at(module, i) != NULL;
     if (count && !(module->entries = calloc(2 * count, sizeof *module->entries)))
         return cube__out_of_memory();
     for (uint32_t after = 0; module->count < count;) {
-        size_t next = file->symbol_count;
+        size_t next = module->variable_count;
         uint32_t least = UINT32_MAX;
-        for (size_t i = 0; i < file->symbol_count; i++) {
-            const description *each = description_at(file, i);
+        for (size_t i = 0; i < module->variable_count; i++) {
+            const description *each = description_at(module, i);
             if (each && each->owners[0] > after && each->owners[0] <= least)
                 least = each->owners[0], next = i;
         }
-        if (next == file->symbol_count)
+        if (next == module->variable_count)
             return FAIL(CUBE_ERROR_INVALID, "it is damaged: two of its kernels have one number");
-        TRY(read_entry(&module->entries[module->count++], file, next));
+        TRY(read_entry(&module->entries[module->count++], module, next));
         after = least;
     }
     return CUBE_OK;

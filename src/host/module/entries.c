@@ -6,6 +6,7 @@
 
 #include "cubin.h"
 #include "host_code.h"
+#include "portable.h"
 
 static cube_status list_symbols(cube_module *module, const cubin *file) {
     size_t count = 0;
@@ -107,13 +108,34 @@ cube_status cube__copy_instance(module_entry *entry, const cube_kernel *instance
     return cube_signature_demangle(&entry->signature, entry->symbol, NULL);
 }
 
+static cube_status list_variables(cube_module *module, const cubin *file) {
+    for (size_t i = 0; i < file->symbol_count; i++) {
+        const char *name = file->names + file->symbols[i].st_name;
+        const size_t size = file->symbols[i].st_size;
+        void *data;
+        if (!cube__is_wanted_variable(name, size) || !cube__cubin_value(file, i))
+            continue;
+        TRY(cube__add_variable(module, name, size, &data));
+        memcpy(data, cube__cubin_value(file, i), size);
+    }
+    return CUBE_OK;
+}
+
+static cube_status read_portable(cube_module *module) {
+    (void)snprintf(module->architecture_name, sizeof module->architecture_name, "%s",
+                   module->format->name);
+    TRY(module->format->list_variables(module));
+    return cube__read_descriptions(module);
+}
+
 static cube_status read_cubin(cube_module *module, size_t size) {
     cubin file;
     TRY(cube__open_cubin(&file, module->bytes, size));
     module->architecture = file.architecture;
     (void)snprintf(module->architecture_name, sizeof module->architecture_name, "sm_%u",
                    file.architecture);
-    TRY(cube__read_descriptions(module, &file));
+    TRY(list_variables(module, &file));
+    TRY(cube__read_descriptions(module));
     if (module->count)
         return CUBE_OK;
     TRY(list_symbols(module, &file));
@@ -122,8 +144,13 @@ static cube_status read_cubin(cube_module *module, size_t size) {
 }
 
 cube_status cube__read_module(cube_module *module, size_t size) {
-    TRY((cube__is_host_code(module->bytes, size) ? cube__read_host_code : read_cubin)(module,
-                                                                                      size));
+    module->size = size;
+    module->format = cube__spirv_format.matches(module->bytes, size) ? &cube__spirv_format
+                     : cube__ptx_format.matches(module->bytes, size) ? &cube__ptx_format
+                                                                     : NULL;
+    TRY(module->format                            ? read_portable(module)
+        : cube__is_host_code(module->bytes, size) ? cube__read_host_code(module, size)
+                                                  : read_cubin(module, size));
     if (module->count == 0)
         return FAIL(CUBE_ERROR_INVALID, "it has no cube_kernel");
     for (size_t place = 0; place < module->count; place++)
@@ -139,6 +166,9 @@ void cube__destroy_module(cube_module *module) {
         free(module->entries[i].made_symbol);
         free(module->entries[i].function);
     }
+    for (size_t i = 0; i < module->variable_count; i++)
+        free(module->variables[i].data);
+    free(module->variables);
     if (module->object)
         (void)dlclose(module->object);
     free(module->includes);

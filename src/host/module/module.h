@@ -29,14 +29,25 @@ typedef struct module_entry {
     cube__parameter parameters[CUBE__MAX_PARAMETERS + 1];
 } module_entry;
 
+/* The first value of a variable of the device's code. */
+typedef struct variable {
+    const char *name;
+    size_t size;
+    void *data;
+} variable;
+
 struct cube_module {
     table_link link;
     cube_client *client;
     struct need *need;
     char *bytes;
+    size_t size;
     code_origin origin;   /* a hash of those, and a number that no other module has */
     size_t extra_holders; /* each cube_compile that gave it again */
     char *manifest;       /* a copy, which the parameters' names point into */
+    variable *variables;  /* the same for descriptions */
+    size_t variable_count;
+    const struct code_format *format; /* if it is for OpenCL */
     uint32_t architecture;
     char architecture_name[16];
     /* `count` entries, then a copy of each with no `previous`, for a caller who gives a symbol. */
@@ -86,9 +97,11 @@ cube_status cube__read_manifest(cube_module *module);
 bool cube__is_sound_kernel(const cube_kernel *kernel);
 bool cube__is_sound_parameter(const cube__parameter *parameter, size_t block);
 
-/* descriptions.c. Makes the entries of a cubin from cube_compile, and none for another. */
-struct cubin;
-cube_status cube__read_descriptions(cube_module *module, const struct cubin *file);
+/* descriptions.c. Adding a variable gives it zeros for the caller to fill in. Reading makes the
+ * entries of a module from cube_compile, and none for another. */
+bool cube__is_wanted_variable(const char *name, size_t size);
+cube_status cube__add_variable(cube_module *module, const char *name, size_t size, void **data);
+cube_status cube__read_descriptions(cube_module *module);
 
 /* symbol.c. A new string: the symbol of an instance, with no promises beyond its parameters'. */
 cube_status cube__symbol_of(char **symbol, const cube_kernel *instance);

@@ -45,7 +45,8 @@ cube_status cube__drop_row(candidate *trial, cube_status status) {
 
 /* Finds the size of each row's batch, which also warms it up. */
 static cube_status size_batches(search *self) {
-    const bool on_gpu = self->copies.client->info.backend == CUBE_BACKEND_CUDA;
+    const bool on_gpu = self->copies.client->info.backend == CUBE_BACKEND_CUDA ||
+                        self->copies.client->info.backend == CUBE_BACKEND_OPENCL;
     TRY(cube__restore(&self->copies, GIVEN));
     const double warm = cube__now() + (on_gpu ? gpu_warm_up_seconds : 0);
     for (candidate *each = self->candidates; each < self->candidates + self->count; each++) {

@@ -123,7 +123,7 @@ bool is_accurate(const char *name, const char *form, cube_tensor operands, cube_
     static const char *const units[] = {"ulp", "absolute", "relative"};
     const cube_dtype dtype = results.dtype;
     const function *f = find(name, dtype);
-    const bool on_gpu = device.backend == CUBE_BACKEND_CUDA;
+    const bool on_gpu = device.backend == CUBE_BACKEND_CUDA || strcmp(device.isa, "ptx") == 0;
     const size_t count = cube_elements(results);
     const number *x = values_of(HERE, operands);
     const number *y = x + count;
@@ -153,6 +153,9 @@ bool is_accurate(const char *name, const char *form, cube_tensor operands, cube_
 
     /* The reference itself is rounded, to 2^-11 of an f64's ulp. */
     double bound = (on_gpu ? f->gpu : f->cpu)[dtype == CUBE_F64];
+    /* The loosest bound of OpenCL's for a function that a driver supplies. */
+    if (strcmp(device.isa, "spirv") == 0 && bound > 0)
+        bound = fmax(bound, f->measure == ULP ? 16 : 4 * FLT_EPSILON);
     if (fast_math && bound > 0)
         bound += (f->measure == ULP ? 1.0 : FLT_EPSILON) * (is_written_for_the_cpu(f) ? 1 : 3);
     const bool accurate = worst <= bound * 1.002;

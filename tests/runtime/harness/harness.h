@@ -31,6 +31,10 @@ extern cube_device_info device;
 #define TEST_INTS i16, i32, u32
 #define TEST_REALS f32
 #define TEST_NUMERIC TEST_INTS, bf16
+#elif TYPE_SHARE == 4 /* for OpenCL */
+#define TEST_INTS i32, u32
+#define TEST_REALS f32
+#define TEST_NUMERIC TEST_INTS, TEST_REALS, bf16
 #else
 #define TEST_INTS CUBE_INTS
 #define TEST_REALS f32, f64

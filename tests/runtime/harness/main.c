@@ -6,6 +6,8 @@ enum { MOST_TESTS = 8192, EXIT_USAGE = 2 };
 
 #ifdef CUBE_SIM
 static const char *const backends[] = {"sim", NULL};
+#elif defined ON_OPENCL
+static const char *const backends[] = {"opencl", NULL};
 #else
 static const char *const backends[] = {"cuda", "cpu", NULL};
 #endif
@@ -72,6 +74,10 @@ static bool is_wanted(const test_case *test) {
 
 static void run_one(int index) {
     mark_point();
+    /* On OpenCL each test's client would else compile the library's kernels again. */
+    if (*setting("LIBRARY_CACHE"))
+        setenv("XDG_CACHE_HOME",
+               strstr(tests[index].file, "library/") ? setting("LIBRARY_CACHE") : "/dev/null", 1);
     OK(cube_open(&client, backend));
     OK(cube_info(client, &device));
     tests[index].run();
@@ -138,7 +144,7 @@ static bool run_backend(FILE *results) {
 }
 
 int main(void) {
-    check_list("BACKENDS", "cuda cpu sim");
+    check_list("BACKENDS", "cuda cpu sim opencl");
     check_list("TYPES", "any i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 bool e4m3 e5m2");
     FILE *results = fopen(*setting("RESULTS") ? setting("RESULTS") : "/dev/null", "a");
     if (!results) {

@@ -31,6 +31,9 @@ static inline cube_status cube__dl_device(cube_client *client, DLDevice *device)
     const bool on_gpu = status == CUBE_OK && info.backend == CUBE_BACKEND_CUDA;
     device->device_type = on_gpu ? kDLCUDA : kDLCPU;
     device->device_id = on_gpu ? (int)strtol(info.device + strlen("cuda:"), NULL, 10) : 0;
+    if (status == CUBE_OK && info.backend == CUBE_BACKEND_OPENCL)
+        return cube_fail(CUBE_ERROR_UNSUPPORTED, "the tensors of %s do not cross DLPack",
+                         info.device);
     return status;
 }
 

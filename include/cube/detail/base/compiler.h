@@ -48,11 +48,29 @@
 /* nvcc only warns of a call to a host function in a kernel, and drops all the code from there on.
  */
 #pragma nv_diag_error 20011, 20014
+#elif defined __CUDA__ || defined __HIP__
+#define CUBE__ANYWHERE __attribute__((host, device))
 #else
 #define CUBE__ANYWHERE
 #endif
 
 #include CUBE__TARGET_COMPILER
+
+/* Where a unit that faults cannot stop, it goes on, and passes over each access that is not sound.
+ */
+#ifndef CUBE__GOES_ON
+#define CUBE__GOES_ON 0
+#define CUBE__STOPS __attribute__((noreturn))
+#define CUBE__UNLESS_FAULTED(sound, ...) __VA_ARGS__
+#define CUBE__AFTER_FAULT(...)
+#endif
+
+/* In C++ clang lets no enumerator name a variable, even to ask whether that is a constant. */
+#if defined __cplusplus && defined __clang__ && !defined __CUDACC__
+#define CUBE__LOCAL_CONSTANT(name, ...) constexpr int name = __VA_ARGS__
+#else
+#define CUBE__LOCAL_CONSTANT(name, ...) enum { name = __VA_ARGS__ }
+#endif
 
 #define CUBE__MEMBER CUBE__ANYWHERE inline CUBE__INLINING
 #define CUBE__INLINE static CUBE__UNUSED CUBE__MEMBER

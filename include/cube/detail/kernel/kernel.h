@@ -91,7 +91,8 @@
         id##_y = CUBE__SETTING(CUBE__UNITS + 1, __VA_ARGS__) ?: tiled, \
         id##_z = CUBE__SETTING(CUBE__UNITS + 2, __VA_ARGS__) ?: tiled, \
         id##_units = id##_x * id##_y * id##_z, \
-        id##_built = !(id##_flags & CUBE__SKIPPED) && !(id##_needs & ~CUBE__TARGET_FEATURES) \
+        id##_built = !(id##_flags & CUBE__SKIPPED) && \
+                     !(id##_needs & ~(CUBE__TARGET_FEATURES | CUBE__USUAL_FEATURES)) \
     }; \
     CUBE__REQUIRE(id##_units <= 1024 && id##_z <= 64, \
                   "cube_units is at most 1024 in all, and 64 on z"); \

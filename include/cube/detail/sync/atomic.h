@@ -106,7 +106,9 @@ CUBE__FOR_TYPES(CUBE__DEFINE_UPDATE, CUBE__ALL_NAMES)
 #define CUBE__GIVE_OLD(word) \
     CUBE__REQUIRE_ONE_HOLDER; \
     const bool cube__once = CUBE__IS_ONCE(cube__how.origin.flags); \
-    const uint64_t cube__word = cube__begin_once(cube__how.site, cube__once) ? (word) : 0; \
+    const uint64_t cube__word = cube__begin_once(cube__how.site, cube__once) \
+                                    ? CUBE__UNLESS_FAULTED(CUBE__IS_SOUND(cube__cell), (word)) \
+                                    : 0; \
     const cube__Cell cube__old = \
         CUBE__FROM_WORD(cube__Cell, cube__share_once(cube__how.site, cube__once, cube__word)); \
     CUBE__WIDEN(cube__old)
@@ -127,7 +129,8 @@ CUBE__FOR_TYPES(CUBE__DEFINE_UPDATE, CUBE__ALL_NAMES)
         CUBE__AS_ELEMENT(cube__operand, cube__cell, value); \
         CUBE__AIM_ATOMIC(CUBE_FAULT_STORE, order); \
         CUBE__ONCE(cube__how.origin, \
-                   cube__store_word(cube__how, CUBE__TO_WORD(cube__Cell, cube__operand))); \
+                   CUBE__AFTER_FAULT(if (CUBE__IS_SOUND(cube__cell))) \
+                       cube__store_word(cube__how, CUBE__TO_WORD(cube__Cell, cube__operand))); \
     })
 
 #define CUBE__ATOMIC_CAS(...) CUBE__ATOMIC_CAS_NOW(__VA_ARGS__)

@@ -1,9 +1,12 @@
 /* Picks the target, and names the header that supplies each part of it. A shared header includes a
- * part where it has declared the types that the part needs. Nothing else tests the target.
+ * part where it has declared the types that the part needs. Nothing else tests the target. gpu/ has
+ * what cuda/ and portable/ share.
  *
  * COMPILER
  *   CUBE__ON_GPU, CUBE__SIMULATING         0 or 1, for a plain `if`
  *   CUBE__SPREAD                           whether a tile is spread over units
+ *   CUBE__GOES_ON, CUBE__UNLESS_FAULTED    only where a unit that faults cannot stop
+ *   CUBE__FETCHES_AT_ONCE                  only where no copy is asynchronous
  *   CUBE__INLINING                         the attributes of an inlined function
  *   CUBE__LATE_ERROR                       declares a function whose call stops the build
  *   CUBE__LATE_WARNING                     defines one whose call draws a warning
@@ -80,23 +83,37 @@
 #ifndef CUBE_DETAIL_TARGET_TARGET_H
 #define CUBE_DETAIL_TARGET_TARGET_H
 
-#ifdef __CUDA_ARCH__
+#if defined CUBE__PORTABLE || defined __CUDA_ARCH__
+#define CUBE__TARGET_VECTOR_ACCESS "../target/gpu/vector_access.h"
+#define CUBE__TARGET_LANES "../target/gpu/lanes.h"
+#define CUBE__TARGET_TILE_ACCESS "../target/gpu/accumulator_access.h"
+#define CUBE__TARGET_VIEW_SOURCE "../view/source.h"
+#define CUBE__TARGET_STREAM "../tile/ring.h"
+#define CUBE__TARGET_TILE_MATMUL "../tile/staged_matmul.h"
+#define CUBE__TARGET_MMA "../target/gpu/tile_matmul.h"
+#endif
+
+#ifdef CUBE__PORTABLE
+#define CUBE__TARGET_COMPILER "../target/portable/compiler.h"
+#define CUBE__TARGET_NUMBERS "../target/portable/numbers.h"
+#define CUBE__TARGET_MATH "../target/portable/math.h"
+#define CUBE__TARGET_UNIT "../target/portable/unit.h"
+#define CUBE__TARGET_ASYNC "../target/portable/async.h"
+#define CUBE__TARGET_WGMMA "../target/portable/wgmma.h"
+#define CUBE__TARGET_TILE_ATOMIC "../target/cpu/tile_atomic.h"
+#define CUBE__TARGET_POOL "../target/portable/pool.h"
+#define CUBE__TARGET_FETCH "../target/portable/fetch.h"
+#define CUBE__TARGET_HOST_ENTRY "../target/portable/entry.h"
+#elif defined __CUDA_ARCH__
 #define CUBE__TARGET_COMPILER "../target/cuda/compiler.h"
 #define CUBE__TARGET_NUMBERS "../target/cuda/numbers.h"
 #define CUBE__TARGET_MATH "../target/cuda/math.h"
 #define CUBE__TARGET_UNIT "../target/cuda/unit.h"
-#define CUBE__TARGET_VECTOR_ACCESS "../target/cuda/vector_access.h"
-#define CUBE__TARGET_LANES "../target/cuda/lanes.h"
 #define CUBE__TARGET_ASYNC "../target/cuda/async.h"
 #define CUBE__TARGET_WGMMA "../target/cuda/wgmma.h"
-#define CUBE__TARGET_TILE_ACCESS "../target/cuda/accumulator_access.h"
 #define CUBE__TARGET_TILE_ATOMIC "../target/cuda/tile_atomic.h"
-#define CUBE__TARGET_VIEW_SOURCE "../view/source.h"
 #define CUBE__TARGET_POOL "../target/cuda/pool.h"
-#define CUBE__TARGET_STREAM "../tile/ring.h"
 #define CUBE__TARGET_FETCH "../target/cuda/fetch.h"
-#define CUBE__TARGET_TILE_MATMUL "../tile/staged_matmul.h"
-#define CUBE__TARGET_MMA "../target/cuda/tile_matmul.h"
 #define CUBE__TARGET_HOST_ENTRY "../target/cuda/entry.h"
 #else
 #define CUBE__TARGET_NUMBERS "../target/cpu/numbers.h"
@@ -133,6 +150,10 @@
 #define CUBE__TARGET_GPU_ENTRY "../target/cuda/entry.h"
 #define CUBE__TARGET_POOL_NEED "../target/cuda/pool_need.h"
 #define CUBE__TARGET_COMPILED "../target/cuda/compiled.h"
+#elif defined CUBE__PORTABLE
+#define CUBE__TARGET_GPU_ENTRY "../target/portable/entry.h"
+#define CUBE__TARGET_POOL_NEED "../target/cpu/no_pool_need.h"
+#define CUBE__TARGET_COMPILED "../target/portable/compiled.h"
 #else
 #define CUBE__TARGET_GPU_ENTRY "../target/cpu/no_gpu_entry.h"
 #define CUBE__TARGET_POOL_NEED "../target/cpu/no_pool_need.h"

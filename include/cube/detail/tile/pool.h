@@ -32,8 +32,10 @@ CUBE__INLINE void cube__note_product(bool may_lag) {
 CUBE__INLINE char *cube__pool_top(cube__site site, const char *name, uint32_t bytes) {
     const cube__pool pool = cube__get_pool();
     cube__finish_products();
-    if (CUBE__UNLIKELY(pool.used + bytes > pool.room))
+    if (CUBE__UNLIKELY(pool.used + bytes > pool.room)) {
         cube__fail(CUBE_FAULT_SHARED, site, name, 0, pool.used + bytes, pool.room);
+        CUBE__AFTER_FAULT(return cube__pool_start();)
+    }
     return cube__pool_start() + pool.top;
 }
 

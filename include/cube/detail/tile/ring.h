@@ -2,7 +2,8 @@
  * objects. `full` ends a phase when every plane has come and the loads have landed, and `empty`
  * when every plane is done with the stage. A fetch that TMA makes in the first step is `owned` from
  * then on by one of the last planes, and the others pass it over. If all are owned, those planes
- * fill the ring `alone`, and arrive for the rest. */
+ * fill the ring `alone`, and arrive for the rest. With CUBE__FETCHES_AT_ONCE there is one stage,
+ * and only the barriers round its filling and those of cube__set_pool. */
 #ifndef CUBE_DETAIL_TILE_RING_H
 #define CUBE_DETAIL_TILE_RING_H
 
@@ -79,7 +80,8 @@ CUBE__INLINE void cube__move_on(const cube__stream *stream, cube__turn *turn) {
 }
 
 /* The barrier also ends the pool's earlier use. A new barrier object takes the odd phase before its
- * first as ended, so every stage starts empty. */
+ * first as ended, so every stage starts empty. Where copies are made at once, cube__set_pool has
+ * that barrier. */
 CUBE__INLINE cube__stream cube__begin_stream(cube__site site, const char *name, void *cells,
                                              uint32_t bytes, uint32_t least, uint32_t most,
                                              uint32_t steps, uint32_t units, bool watched) {
@@ -104,10 +106,21 @@ CUBE__INLINE cube__stream cube__begin_stream(cube__site site, const char *name, 
                         stream.units / CUBE__PLANE);
     stream.cell_count = 2 * most;
     cube__fence_async();
-    cube__barrier(site, true);
+    if (!CUBE__FETCHES_AT_ONCE)
+        cube__barrier(site, true);
     CUBE__BEGIN_CHECKS(stream, watched);
     return stream;
 }
+
+/* A target whose copies are made at once fills one step, between two barriers, as that step begins.
+ */
+#if CUBE__FETCHES_AT_ONCE
+#define CUBE__WHILE_FILLING(stream) if ((stream)->step < (stream)->steps)
+#else
+#define CUBE__WHILE_FILLING(stream) \
+    CUBE__KEEP_LOOP \
+    while (cube__must_fill(stream))
+#endif
 
 CUBE__INLINE bool cube__must_fill(const cube__stream *stream) {
     return (stream->filled < stream->to_fill) &
@@ -166,7 +179,7 @@ CUBE__INLINE void cube__end_fill(cube__stream *stream, const cube__filling *fill
     const bool all_in_bulk = filling->in_bulk == UINT32_MAX >> (32 - filling->fetch);
     if (!stream->alone && !all_in_bulk)
         cube__arrive_after_copies(filling->full);
-    cube__barrier(stream->site, false);
+    cube__barrier(stream->site, CUBE__FETCHES_AT_ONCE);
     if (cube__is_elected())
         cube__arrive_at(stream->site, filling->full,
                         stream->alone && after == 0 ? stream->units / CUBE__PLANE - owners + 1 : 1);
@@ -187,8 +200,9 @@ CUBE__INLINE char *cube__stage_in_use(const cube__stream *stream) {
 }
 
 CUBE__INLINE void cube__take_step(cube__stream *stream) {
-    cube__await(stream->site, cube__cell_of(stream, stream->in_use.stage, false),
-                stream->in_use.parity);
+    if (!CUBE__FETCHES_AT_ONCE)
+        cube__await(stream->site, cube__cell_of(stream, stream->in_use.stage, false),
+                    stream->in_use.parity);
     if (stream->fences)
         cube__fence_for_products();
     stream->taken++;
@@ -203,7 +217,8 @@ CUBE__INLINE void cube__end_step(cube__stream *stream) {
         cube__await_products(newest);
     else
         cube__finish_products();
-    cube__barrier(stream->site, false);
+    if (!CUBE__FETCHES_AT_ONCE)
+        cube__barrier(stream->site, false);
     if (cube__is_elected()) {
         if (stream->lagging)
             cube__arrive_at(stream->site,
@@ -222,12 +237,13 @@ CUBE__INLINE void cube__end_stream(cube__stream *stream) {
     if (stream->taken > stream->step)
         cube__move_on(stream, &stream->in_use);
     CUBE__KEEP_LOOP
-    while (stream->taken < stream->filled) {
+    while (!CUBE__FETCHES_AT_ONCE && stream->taken < stream->filled) {
         cube__take_step(stream);
         cube__move_on(stream, &stream->in_use);
     }
     CUBE__END_CHECKS(stream);
-    cube__barrier(stream->site, true);
+    if (!CUBE__FETCHES_AT_ONCE)
+        cube__barrier(stream->site, true);
     if (cube__unit_at(0) < stream->cell_count)
         cube__drop_cell(cube__cell_of(stream, cube__unit_at(0) / 2, cube__unit_at(0) % 2));
     cube__set_pool(stream->before);
@@ -255,8 +271,7 @@ CUBE__INLINE void cube__exit_context(cube__stream *stream) {
 #define CUBE__NEXT_STEP(stream, index, ...) \
     (CUBE__VALUE(({ \
          CUBE__PASS(_MARK, true, __VA_ARGS__) \
-         CUBE__KEEP_LOOP \
-         while (cube__must_fill(&stream)) { \
+         CUBE__WHILE_FILLING(&stream) { \
              cube__filling cube__loads = cube__begin_fill(&stream); \
              index = stream.filled; \
              CUBE__PASS(_FILL, index, __VA_ARGS__) \

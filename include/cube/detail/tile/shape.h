@@ -96,10 +96,8 @@
     const int32_t cube__biased_##i = cube__offset_##i + CUBE__FAR < 2 * CUBE__FAR \
                                          ? sign(int32_t) cube__offset_##i + 2 * CUBE__FAR \
                                          : CUBE__FAR; \
-    enum { \
-        cube__known_##i = CUBE__IF_CONSTANT(cube__biased_##i, cube__biased_##i), \
-        cube__by_##i = cube__known_##i - 2 * CUBE__FAR \
-    }
+    CUBE__LOCAL_CONSTANT(cube__known_##i, CUBE__IF_CONSTANT(cube__biased_##i, cube__biased_##i)); \
+    enum { cube__by_##i = cube__known_##i - 2 * CUBE__FAR }
 
 /* The offsets are in the tile `outer`. */
 #define CUBE__SHIFT(outer, sign, otherwise, ...) \

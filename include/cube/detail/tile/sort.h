@@ -124,9 +124,12 @@ CUBE__INLINE void cube__merge_in_plane(cube__sorter sorter, cube__item *items, u
 /* The first visit sorts each chunk, and a later one finishes the sequences of `size`. */
 CUBE__INLINE void cube__visit_chunks(cube__sorter sorter, uint32_t run, uint32_t size) {
     const uint32_t total = sorter.rows * sorter.padded, lane = cube__lane_of_unit();
+    const uint32_t own = (cube__unit() - lane) * run;
     const bool fresh = size <= run * CUBE__PLANE;
+    /* Where planes cannot shuffle alone, those with no chunk keep the others company. */
+    const bool in_step = CUBE__GOES_ON || CUBE__SIMULATING;
     CUBE__KEEP_LOOP
-    for (uint32_t chunk = (cube__unit() - lane) * run; chunk < total; chunk += sorter.units * run) {
+    for (uint32_t chunk = own; chunk - (in_step ? own : 0) < total; chunk += sorter.units * run) {
         const uint32_t first = chunk + lane * run;
         cube__item items[CUBE__LONGEST_RUN] = CUBE__ZEROS;
         CUBE__EACH_ITEM {

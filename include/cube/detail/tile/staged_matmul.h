@@ -160,8 +160,7 @@ CUBE__INLINE void cube__fill_slice(cube__filling *filling, cube__view_side *side
 /* Starts the loads that have room, and points the operands at the next slices, if there are any. */
 CUBE__INLINE bool cube__next_slices(cube__stream *stream, cube__view_side *sides,
                                     cube__staged_operand *a, cube__staged_operand *b) {
-    CUBE__KEEP_LOOP
-    while (cube__must_fill(stream)) {
+    CUBE__WHILE_FILLING(stream) {
         cube__filling filling = cube__begin_fill(stream);
         cube__fill_slice(&filling, sides, *a, stream->filled);
         cube__fill_slice(&filling, sides + 1, *b, stream->filled);

@@ -14,6 +14,11 @@
 #include "../value/context_guard.h"
 #include "fetch.h"
 
+/* A target whose copies are made at once has no use for a second stage. */
+#ifndef CUBE__FETCHES_AT_ONCE
+#define CUBE__FETCHES_AT_ONCE 0
+#endif
+
 #define CUBE__SETTING_FETCH(...)
 #define CUBE__DECLARE_ATTRIBUTE(...)
 #define CUBE__BYTES_ATTRIBUTE(...)
@@ -31,7 +36,8 @@
 #define CUBE__BYTES_FETCH(id, index, name, ...) +CUBE__BYTES_OF_STAGED(name)
 
 /* By default a stream has two stages if any GPU has room for them, and up to four. */
-#define CUBE__LEAST_STAGES(asked, bytes) ((asked) > 0 ? (asked) : (bytes) > 48 * 1024 ? 1 : 2)
+#define CUBE__LEAST_STAGES(asked, bytes) \
+    (CUBE__FETCHES_AT_ONCE ? 1 : (asked) > 0 ? (asked) : (bytes) > 48 * 1024 ? 1 : 2)
 #define CUBE__STAGES_AT_MOST(asked) ((asked) > 0 ? (asked) : 4)
 
 /* Declares the constants of a stream's ring. */
@@ -48,7 +54,7 @@
 CUBE__INLINE uint32_t cube__count_steps(cube__site site, size_t steps) {
     if (CUBE__UNLIKELY((int64_t)steps > INT32_MAX))
         cube__fail(CUBE_FAULT_ASSERT, site, "a stream has under 2^31 steps", 0, 0, 0);
-    return (int64_t)steps < 0 ? 0 : (uint32_t)steps;
+    return (int64_t)steps < 0 CUBE__AFTER_FAULT(|| steps > INT32_MAX) ? 0 : (uint32_t)steps;
 }
 
 CUBE__INLINE void cube__require_step(cube__site site, size_t seen, uint32_t step) {

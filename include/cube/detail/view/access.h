@@ -52,6 +52,10 @@ CUBE__INLINE void cube__check_place(cube__site site, cube__origin origin, cube_f
 #define CUBE__CHECK_STEP(axis) cube__check_index(site, origin, kind, axis, at[axis], shape[axis])
     CUBE__EACH_AXIS(rank, CUBE__CHECK_STEP)}
 
+CUBE__INLINE bool cube__is_range(cube__origin origin, size_t begin, size_t end, size_t extent) {
+    return !cube__is_checked(origin) || (begin <= end && end <= extent);
+}
+
 CUBE__INLINE void cube__check_range(cube__site site, cube__origin origin, size_t begin, size_t end,
                                     size_t extent) {
     if (cube__is_checked(origin) && CUBE__UNLIKELY(end > extent || begin > end))
@@ -81,6 +85,9 @@ CUBE__INLINE void cube__check_range(cube__site site, cube__origin origin, size_t
 
 #define CUBE__CHECK_PLACE(name, kind) \
     cube__check_place(CUBE__HERE, name.origin, kind, name##_at, name.shape, CUBE__RANK(name))
+
+#define CUBE__IS_SOUND(name) \
+    (!cube__is_checked(name.origin) || cube__inside(name##_at, name.shape, CUBE__RANK(name)))
 
 #define CUBE__ADDRESS(name) \
     ((__typeof__(name.data))cube__swizzled( \

@@ -32,9 +32,13 @@
     cube__trace(CUBE__HERE, cube__load.origin, CUBE__READ, cube__field, sizeof *cube__field, \
                 count); \
     uint32_t cube__words[((count) * sizeof(cube__Stored) + 3) / 4]; \
-    const void *const cube__from = \
-        cube__read_unaligned(cube__words, cube__field, (count) * sizeof(cube__Stored), \
-                             __alignof__(*cube__element), cube__into)
+    const void *const cube__from = CUBE__AFTER_FAULT( \
+        !CUBE__IS_SOUND(cube__load) || \
+                (cube__is_checked(cube__load.origin) && \
+                 cube__into > sizeof *cube__element - (count) * sizeof *cube__field) \
+            ? cube__clear_words(cube__words, sizeof cube__words) \
+            :) cube__read_unaligned(cube__words, cube__field, (count) * sizeof(cube__Stored), \
+                                    __alignof__(*cube__element), cube__into)
 
 CUBE__INLINE void cube__check_field(cube__site site, cube__origin origin, size_t offset,
                                     size_t bytes, size_t whole) {

@@ -19,7 +19,8 @@
         count, \
         cube__last, \
         cube__vectors_at[cube__last], \
-        !(careful) || cube__inside(cube__vectors_at, cube__vectors.shape, cube__last) \
+        !((careful) || CUBE__GOES_ON) || \
+                cube__inside(cube__vectors_at, cube__vectors.shape, cube__last) \
             ? cube__vectors.shape[cube__last] \
             : 0, \
         cube__vectors.strides[cube__last]}; \

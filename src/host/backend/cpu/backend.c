@@ -72,7 +72,7 @@ static cube_status cpu_open(cube_client *client, int ordinal, const cube_client_
     cube__host_describe(info);
     cube__watch_divisions();
     info->backend = CUBE_BACKEND_CPU;
-    info->features = CUBE_FEATURE_CPU;
+    info->features = CUBE_FEATURE_CPU | CUBE__USUAL_FEATURES;
     (void)snprintf(info->device, sizeof info->device, "cpu");
     (void)snprintf(info->isa, sizeof info->isa, "%s", device->simd->name);
     read_model_name(info->name, sizeof info->name);

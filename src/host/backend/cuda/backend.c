@@ -11,7 +11,8 @@ static cube_status describe(cube_device_info *info, int ordinal) {
     (void)snprintf(info->name, sizeof info->name, "%.127s", properties.name);
     (void)snprintf(info->isa, sizeof info->isa, "sm_%d", properties.major * 10 + properties.minor);
     info->backend = CUBE_BACKEND_CUDA;
-    info->features = CUBE_FEATURE_GPU | (properties.major >= 8 ? CUBE_FEATURE_SM80 : 0) |
+    info->features = CUBE_FEATURE_GPU | CUBE__USUAL_FEATURES |
+                     (properties.major >= 8 ? CUBE_FEATURE_SM80 : 0) |
                      (properties.major >= 9 ? CUBE_FEATURE_SM90 : 0) |
                      (properties.major == 9 ? CUBE_FEATURE_SM90A : 0);
     info->processors = (uint32_t)properties.multiProcessorCount;

@@ -23,8 +23,13 @@ static cube_status sim_open(cube_client *client, int ordinal, const cube_client_
     cube__host_describe(info);
     cube__watch_divisions();
     info->backend = CUBE_BACKEND_SIM;
-    info->features = CUBE_FEATURE_GPU | CUBE_FEATURE_SM80 | CUBE_FEATURE_SM90 | CUBE_FEATURE_SM90A |
-                     CUBE_FEATURE_CPU;
+    TRY(cube__read_setting("CUBE_PORTABLE", 0, 1, &sim->portable));
+    info->features = CUBE_FEATURE_GPU | CUBE__USUAL_FEATURES;
+    if (sim->portable)
+        info->features &= ~(uint32_t)(CUBE_FEATURE_EARLY_RETURN | CUBE_FEATURE_LONE_PLANES);
+    else
+        info->features |=
+            CUBE_FEATURE_SM80 | CUBE_FEATURE_SM90 | CUBE_FEATURE_SM90A | CUBE_FEATURE_CPU;
     sim->processors = desc->threads < DEFAULT_PROCESSORS ? DEFAULT_PROCESSORS
                       : desc->threads < MOST_RESIDENT    ? (uint32_t)desc->threads
                                                          : MOST_RESIDENT;

@@ -23,12 +23,35 @@ static bool is_same_call(const cube__meeting *a, const cube__meeting *b) {
            a->action == b->action;
 }
 
-/* A barrier excuses units that have returned. An operation on values does not. */
+/* CUDA's barrier excuses units that have returned. An operation on values does not. */
 static void require_whole(sim_unit *running, uint32_t waiter, uint32_t plane_index) {
     const sim_plane *plane = &running->cube->planes[plane_index];
-    if (running->cube->meetings[waiter].action != CUBE__BARRIER && plane->alive != plane->all)
+    if ((running->sim->portable || running->cube->meetings[waiter].action != CUBE__BARRIER) &&
+        plane->alive != plane->all)
         report_absence(running, waiter,
                        plane_index * 32 + (uint32_t)__builtin_ctz(plane->all & ~plane->alive));
+}
+
+/* The planes of a stream sync by themselves only in Hopper's schedule. */
+static void note_meeting(const simulator *sim, sim_plane *plane, const cube__meeting *meeting) {
+    if (meeting->action == CUBE__BARRIER && sim->plan->kernel->flags & CUBE__TILED)
+        return;
+    plane->meetings++;
+    plane->met_lines = plane->met_lines * 0x9e3779b97f4a7c15U + meeting->site.line;
+    plane->met_at = meeting->site;
+}
+
+/* When the cube meets or ends: on OpenCL, all its planes must have made the same operations. */
+static void require_alike_planes(sim_unit *running) {
+    sim_cube *cube = running->cube;
+    for (uint32_t other = 1; running->sim->portable && other < running->sim->plane_count; other++) {
+        if (cube->planes[other].met_lines == cube->planes[0].met_lines)
+            continue;
+        const uint32_t ahead = cube->planes[other].meetings > cube->planes[0].meetings ? other : 0;
+        (void)cube__sim_begin_fault(&cube->units[32 * ahead], CUBE_FAULT_LONE_PLANE,
+                                    cube->planes[ahead].met_at, "");
+        cube__sim_stop(running);
+    }
 }
 
 static void settle_plane(sim_unit *running) {
@@ -46,6 +69,7 @@ static void settle_plane(sim_unit *running) {
                                   &running->cube->units[first + (uint32_t)__builtin_ctz(left)],
                                   meetings[waiter].site);
     require_whole(running, waiter, first / 32);
+    note_meeting(running->sim, plane, &meetings[waiter]);
     if (meetings[waiter].action == CUBE__BARRIER)
         cube__sim_order_plane(running, plane);
     cube__settle_meeting(meetings[waiter], &meetings[first], &plane->alive,
@@ -63,6 +87,7 @@ static void settle_cube(sim_unit *running) {
         require_whole(running, cube->first_waiting, plane);
         present[plane] = cube->planes[plane].ready = cube->planes[plane].alive;
     }
+    require_alike_planes(running);
     cube__sim_order_cube(running);
     cube__settle_meeting(cube->meetings[cube->first_waiting], cube->meetings, present,
                          running->sim->unit_count);
@@ -105,6 +130,8 @@ void cube__sim_retire(sim_unit *unit) {
     cube__sim_hand_in(unit, true);
     settle_plane(unit);
     settle_cube(unit);
+    if (!unit->cube->alive_count)
+        require_alike_planes(unit);
     if (unit->sim->cluster_size > 1)
         cube__sim_settle_cluster(unit);
 }

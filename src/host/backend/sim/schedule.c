@@ -50,6 +50,9 @@ void cube__sim_end_turn(sim_unit *unit, cube__site site, bool spinning) {
     cube__sim_yield(unit);
 }
 
+/* With CUBE_PORTABLE=1, no other unit runs while one spins. */
+enum { MOST_IDLE_POLLS = 1 << 20 };
+
 void cube__sim_pause(void *runtime, uint32_t index, cube__site site) {
     sim_unit *unit = runtime;
     simulator *sim = unit->sim;
@@ -58,6 +61,14 @@ void cube__sim_pause(void *runtime, uint32_t index, cube__site site) {
     sim->idle_steps++;
     if (changed)
         note_progress(sim);
+    if (sim->portable) {
+        unit->idle_polls = changed ? 0 : unit->idle_polls + 1;
+        if (unit->idle_polls < MOST_IDLE_POLLS)
+            return;
+        (void)cube__sim_begin_fault(unit, CUBE_FAULT_DEADLOCK, site,
+                                    "a unit that OpenCL need not run until this one ends");
+        cube__sim_stop(unit);
+    }
     unit->busy += changed ? 1 : ATOMICS_IN_A_TURN / POLLS_IN_A_TURN;
     if (unit->busy >= ATOMICS_IN_A_TURN)
         cube__sim_end_turn(unit, site, !changed);
@@ -96,7 +107,7 @@ static sim_unit *pick_unit(simulator *sim) {
             unit->early = sim->early;
             unit->operand_count = 0;
             unit->pool.start = NULL;
-            unit->busy = unit->steps = unit->fenced_at = unit->registers = 0;
+            unit->idle_polls = unit->busy = unit->steps = unit->fenced_at = unit->registers = 0;
             for (int queue = 0; queue < CUBE__QUEUES; queue++)
                 unit->queues[queue].committed = unit->queues[queue].finished = 0;
         }

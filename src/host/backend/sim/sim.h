@@ -122,6 +122,7 @@ typedef struct sim_unit {
     sim_elements elements;
 
     uint32_t busy;       /* how much of its turn it has used on atomics */
+    uint32_t idle_polls; /* in a row, with CUBE_PORTABLE=1 */
     uint32_t steps;      /* the same for plain accesses */
     uint32_t repeats;    /* loads of one address in a row */
     const void *address; /* of its last access */
@@ -153,6 +154,8 @@ typedef struct sim_plane {
     uint32_t products;
     uint32_t tile_products;
     cube__site newest_product;
+    uint64_t meetings, met_lines; /* its own so far: a count, a hash, and the newest */
+    cube__site met_at;
     sim_clock *known;
     sim_clock *arriving; /* from units that wait at a barrier or have returned */
 } sim_plane;
@@ -183,6 +186,7 @@ typedef struct sim_cube {
 typedef struct simulator {
     block_table blocks;
     uint64_t seed, random;
+    uint64_t portable;              /* CUBE_PORTABLE */
     uint64_t steps;                 /* see cube__sim_steps */
     sim_cube *cubes[MOST_RESIDENT]; /* the resident ones, oldest first, and then spare ones */
     sim_stack *stacks, *idle_stack;

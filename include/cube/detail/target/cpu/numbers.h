@@ -11,8 +11,15 @@
 #define cube__extreme_f32 cube__portable_extreme_f32
 
 CUBE__INLINE uint64_t cube__mul_hi_64(bool is_signed, uint64_t x, uint64_t y) {
+#ifdef CUBE__WITHOUT_INT128
+    const uint64_t low = (x >> 32) * (uint32_t)y + ((uint64_t)(uint32_t)x * (uint32_t)y >> 32);
+    const uint64_t middle = (y >> 32) * (uint32_t)x + (uint32_t)low;
+    const uint64_t high = (x >> 32) * (y >> 32) + (low >> 32) + (middle >> 32);
+    return high - (is_signed && (int64_t)x < 0 ? y : 0) - (is_signed && (int64_t)y < 0 ? x : 0);
+#else
     return (uint64_t)(is_signed ? (__uint128_t)((__int128_t)(int64_t)x * (int64_t)y) >> 64
                                 : (__uint128_t)x * y >> 64);
+#endif
 }
 
 CUBE__INLINE uint32_t cube__popcount(uint32_t bits, uint64_t x) {

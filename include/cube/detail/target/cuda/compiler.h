@@ -1,11 +1,8 @@
-/* How code is compiled for the GPU. */
+/* How code is compiled by nvcc for the GPU. */
 #ifndef CUBE_DETAIL_TARGET_CUDA_COMPILER_H
 #define CUBE_DETAIL_TARGET_CUDA_COMPILER_H
 
-#define CUBE__ON_GPU 1
-#define CUBE__SIMULATING 0
-#define CUBE__SPREAD 1
-#define CUBE__INLINING __attribute__((always_inline))
+#include "../gpu/compiler.h"
 
 #ifdef __CUDACC_DEBUG__
 #define CUBE__OPTIMISER_FOLDS 0
@@ -16,32 +13,7 @@
 /* ptxas prints the name. */
 #define CUBE__LATE_ERROR(name, message) extern "C" __device__ void name(void)
 
-/* nvcc's host pass gives it. */
-#define CUBE__LATE_WARNING(name, message) \
-    CUBE__INLINE void name(void) {} \
-    CUBE__SEMICOLON
-
-/* A vector's lanes stay in registers only if loops over them are unrolled. */
-#define CUBE__LANE_LOOP CUBE__PRAGMA(unroll)
-#define CUBE__VECTOR_LOOP CUBE__LANE_LOOP
-#define CUBE__FOLD_LOOP CUBE__LANE_LOOP
-#define CUBE__KEEP_LOOP CUBE__PRAGMA(unroll 1)
-#define CUBE__UNROLL CUBE__PRAGMA(unroll)
-#define CUBE__UNROLL_BY(count) CUBE__PRAGMA(unroll(count))
-
-#define CUBE__CONSTANT static __device__ const
-
 /* nvcc turns memcpy into moves in device code, where it lacks the builtin. */
 #define CUBE__COPY(to, from, bytes) memcpy(to, from, bytes)
-
-/* Through an integer, nvcc would forget that the address is global. */
-#define CUBE__DISPLACE(address, bytes) ((char *)(address) + (bytes))
-
-#define CUBE__LOOSE
-#define CUBE__LANE_STORAGE(Lane, n) Lane lanes[n]
-#define CUBE__EVERY_LANE(result, whole, each) \
-    CUBE__LANE_LOOP \
-    for (int i = 0; i < n; i++) \
-    result.lanes[i] = (each)
 
 #endif

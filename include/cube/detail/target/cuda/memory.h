@@ -2,7 +2,7 @@
 #ifndef CUBE_DETAIL_TARGET_CUDA_MEMORY_H
 #define CUBE_DETAIL_TARGET_CUDA_MEMORY_H
 
-CUBE__INLINE void cube__trace(cube__site, cube__origin, int, const void *, size_t, size_t) {}
+#include "../gpu/memory.h"
 
 /* Asks for a run of bytes to be brought into the L2 cache, with a line for each unit at a time. */
 CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
@@ -11,10 +11,6 @@ CUBE__INLINE void cube__prefetch(const void *first, size_t bytes) {
         asm volatile(
             "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global((const char *)first + at)));
 }
-
-#define CUBE__SHARED_MEMORY(pointer, name, bytes) \
-    __shared__ __align__(128) unsigned char CUBE__CAT(pointer, _memory)[bytes]; \
-    void *const pointer = CUBE__CAT(pointer, _memory)
 
 CUBE__INLINE void *cube__dynamic_shared(cube__site, const char *, size_t *bytes) {
     extern __shared__ __align__(128) unsigned char cube__dynamic_memory[];
@@ -54,47 +50,17 @@ CUBE__INLINE void cube__full_fence(cube__site) {
     asm volatile("fence.sc.gpu;" ::: "memory");
 }
 
-/* Volatile accesses are PTX's relaxed ones. */
-CUBE__INLINE uint64_t cube__atomic_read(const void *cell, size_t bytes) {
-    return bytes == 8   ? *(const volatile uint64_t *)cell
-           : bytes == 4 ? *(const volatile uint32_t *)cell
-           : bytes == 2 ? *(const volatile uint16_t *)cell
-                        : *(const volatile uint8_t *)cell;
-}
-
-CUBE__INLINE uint64_t cube__atomic_load(cube__site, cube__origin, const void *cell, size_t bytes) {
-    return cube__atomic_read(cell, bytes);
-}
-
-CUBE__INLINE void cube__atomic_write(void *cell, size_t bytes, uint64_t word) {
-    if (bytes == 8)
-        *(volatile uint64_t *)cell = word;
-    else if (bytes == 4)
-        *(volatile uint32_t *)cell = (uint32_t)word;
-    else if (bytes == 2)
-        *(volatile uint16_t *)cell = (uint16_t)word;
-    else
-        *(volatile uint8_t *)cell = (uint8_t)word;
-}
-
-/* Gives the old word. A cell under 4 bytes is swapped inside the word that holds it. */
+/* Gives the old word. */
 CUBE__INLINE uint64_t cube__atomic_swap_if(cube__origin, void *cell, size_t bytes,
                                            uint64_t expected, uint64_t desired) {
     if (bytes == 8)
         return atomicCAS((unsigned long long *)cell, expected, desired);
     if (bytes == 4)
         return atomicCAS((uint32_t *)cell, (uint32_t)expected, (uint32_t)desired);
-    const uint32_t offset = (uint32_t)(uintptr_t)cell % 4;
-    const uint32_t mask = ((1U << 8 * bytes) - 1) << 8 * offset;
-    uint32_t *holder = (uint32_t *)((char *)cell - offset);
-    uint32_t seen = *(volatile uint32_t *)holder;
-    while ((seen & mask) >> 8 * offset == expected) {
-        const uint32_t assumed = seen;
-        seen = atomicCAS(holder, assumed, (assumed & ~mask) | (uint32_t)desired << 8 * offset);
-        if (seen == assumed)
-            break;
-    }
-    return (seen & mask) >> 8 * offset;
+    return cube__swap_part(cell, bytes, expected, desired,
+                           [](uint32_t *holder, uint32_t old, uint32_t updated) {
+                               return atomicCAS(holder, old, updated);
+                           });
 }
 
 template <class Integer>
@@ -162,15 +128,5 @@ CUBE__INLINE bool cube__atomic_native(cube__origin, int operation, int dtype, si
     }
     return true;
 }
-
-template <size_t grains> CUBE__INLINE void *cube__scratch_of(void) {
-    if constexpr (grains > 0) {
-        __shared__ __align__(16) unsigned char memory[grains * CUBE__SCRATCH_GRAIN];
-        return memory;
-    } else {
-        return NULL;
-    }
-}
-#define CUBE__SCRATCH_OF(grains) cube__scratch_of<(grains)>()
 
 #endif

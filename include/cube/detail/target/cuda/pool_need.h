@@ -4,6 +4,8 @@
 #ifndef CUBE_DETAIL_TARGET_CUDA_POOL_NEED_H
 #define CUBE_DETAIL_TARGET_CUDA_POOL_NEED_H
 
+#include "../gpu/pool_owner.h"
+
 namespace {
 template <class Owner> cube__pool_need cube__need_of;
 
@@ -26,18 +28,6 @@ template <int> __global__ void __launch_bounds__(CUBE__HOPPER_MARK) cube__probe(
 template <int> __global__ void __launch_bounds__(CUBE__PLANE) cube__probe() {}
 #endif
 } // namespace
-
-#define CUBE__INSTANCE_OWNER char(*)[2 + CUBE__NUMBER(_NOW)][1 + CUBE__NUMBER(_SECTION)]
-#define CUBE__HELPER_OWNER cube__pick<!CUBE__GENERIC_OPEN, void *, CUBE__INSTANCE_OWNER>
-
-#define CUBE__NOTE_IN(variable, level, bytes, spare, hopper) \
-    { \
-        struct cube__Site; \
-        (void)&variable< \
-            cube__pick<CUBE__KERNEL_FLAGS == 0, CUBE__HELPER_OWNER, __typeof__(cube__owner)>, \
-            cube__pick<(level) == CUBE__POOL_LEVELS, cube__Site, void>, (level), (bytes), (spare), \
-            (hopper)>; \
-    }
 
 #ifdef __CUDA_ARCH__
 #define CUBE__NOTE_NEED(...) (void)0

@@ -230,7 +230,10 @@ CUBE__INLINE void cube__barrier(cube__site, bool whole_cube) {
 #define CUBE__HOPPER_FEATURE 0
 #endif
 
-#include "collective.h"
 #include "memory.h"
+
+#include "instructions.h"
+
+#include "../gpu/collective.h"
 
 #endif

@@ -1,6 +1,6 @@
 /* A GPU takes a vector lane by lane: see view/vector_lanes.h. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_LANES_H
-#define CUBE_DETAIL_TARGET_CUDA_LANES_H
+#ifndef CUBE_DETAIL_TARGET_GPU_LANES_H
+#define CUBE_DETAIL_TARGET_GPU_LANES_H
 
 #define CUBE__CONVERTS_QUICKLY(to, from, count) false
 #define cube__convert_run(...) (void)0

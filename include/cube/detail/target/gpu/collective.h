@@ -1,7 +1,7 @@
 /* Plane and cube-wide operations on the GPU. libcube's collective.c combines values in the same
  * order, so float results are the same on every backend. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_COLLECTIVE_H
-#define CUBE_DETAIL_TARGET_CUDA_COLLECTIVE_H
+#ifndef CUBE_DETAIL_TARGET_GPU_COLLECTIVE_H
+#define CUBE_DETAIL_TARGET_GPU_COLLECTIVE_H
 
 /* Lanes that a partial plane lacks count as exited, so the mask may name them. */
 #define CUBE__ALL_LANES 0xffffffffU
@@ -25,7 +25,7 @@ CUBE__INLINE uint32_t cube__ballot(cube__site, bool vote) {
 }
 
 template <class A> CUBE__INLINE A cube__plane_reduce(int operation, A value) {
-#if __CUDA_ARCH__ >= 800
+#if CUBE__NVIDIA_ARCH >= 800
     if constexpr (std::is_integral<A>::value && sizeof(A) <= 4) {
         const cube__shuffled<A> wide = value;
         if (operation == CUBE__ADD)
@@ -38,20 +38,21 @@ template <class A> CUBE__INLINE A cube__plane_reduce(int operation, A value) {
 #endif
     const uint32_t width = cube__plane_width();
     const uint32_t lane = cube__unit() % CUBE__PLANE;
-#pragma unroll
+    CUBE__PLANE_LOOP
     for (uint32_t distance = CUBE__PLANE / 2; distance > 0; distance /= 2) {
         const A other = (A)__shfl_xor_sync(CUBE__ALL_LANES, (cube__shuffled<A>)value, distance);
         if (width == CUBE__PLANE || (lane ^ distance) < width)
             value = CUBE__COMBINE(A, operation, value, other);
     }
-    /* In a partial plane, only lane 0 is sure to have seen every value. */
-    if (width != CUBE__PLANE)
+    /* In a partial plane, only lane 0 is sure to have seen every value. Each shuffle under a
+     * condition doubles the time that PoCL takes to build a kernel. */
+    if (width != CUBE__PLANE || CUBE__GOES_ON)
         value = (A)__shfl_sync(CUBE__ALL_LANES, (cube__shuffled<A>)value, 0);
     return value;
 }
 
 template <class A> CUBE__INLINE A cube__plane_scan(int operation, A value) {
-#pragma unroll
+    CUBE__PLANE_LOOP
     for (uint32_t distance = 1; distance < CUBE__PLANE; distance *= 2) {
         const A before = (A)__shfl_up_sync(CUBE__ALL_LANES, (cube__shuffled<A>)value, distance);
         if (cube__unit() % CUBE__PLANE >= distance)
@@ -60,22 +61,12 @@ template <class A> CUBE__INLINE A cube__plane_scan(int operation, A value) {
     return value;
 }
 
-/* One slot for each plane. Calls take turns with two sets, so each needs only one barrier: by the
- * time a set is written again, every unit has passed the barrier of the call in between. */
-CUBE__INLINE void *cube__next_slots(void) {
-    __shared__ __align__(16) uint64_t slots[2][CUBE__PLANE];
-    uint32_t turn;
-    asm volatile("xor.b32 cube_slot_turn, cube_slot_turn, 1; mov.b32 %0, cube_slot_turn;"
-                 : "=r"(turn));
-    return slots[turn];
-}
-
 /* The first `count` planes' totals, combined from the left. The last lane holds its plane's. */
 template <class A> CUBE__INLINE A cube__across_planes(int operation, A total, uint32_t count) {
     A *slots = (A *)cube__next_slots();
     if (cube__unit() % CUBE__PLANE == cube__plane_width() - 1)
         slots[cube__unit() / CUBE__PLANE] = total;
-    __syncthreads();
+    cube__barrier(cube__site{}, true);
     A result = slots[0];
     for (uint32_t plane = 1; plane * CUBE__PLANE < cube__units(); plane++)
         if (plane < count)

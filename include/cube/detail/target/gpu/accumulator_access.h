@@ -1,38 +1,9 @@
 /* An accumulator's pieces on the GPU: see tile/access.h. A unit holds many short ones, so outside a
  * tidy store each element is one predicated instruction. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_ACCUMULATOR_ACCESS_H
-#define CUBE_DETAIL_TARGET_CUDA_ACCUMULATOR_ACCESS_H
+#ifndef CUBE_DETAIL_TARGET_GPU_ACCUMULATOR_ACCESS_H
+#define CUBE_DETAIL_TARGET_GPU_ACCUMULATOR_ACCESS_H
 
 #include "tile_access.h"
-
-#define CUBE__PREDICATED(instruction) "{.reg .pred p; setp.ne.u32 p, %2, 0; @p " instruction ";}"
-
-template <size_t size> CUBE__INLINE uint64_t cube__read_if(uint32_t wanted, const char *address) {
-    uint64_t wide = 0;
-    uint32_t word = 0;
-    if constexpr (size == 8)
-        asm volatile(CUBE__PREDICATED("ld.b64 %0, [%1]")
-                     : "+l"(wide)
-                     : "l"(address), "r"(wanted)
-                     : "memory");
-    else
-        asm volatile(CUBE__PREDICATED("ld.b%3 %0, [%1]")
-                     : "+r"(word)
-                     : "l"(address), "r"(wanted), "n"(8 * size)
-                     : "memory");
-    return wide | word;
-}
-
-template <size_t size>
-CUBE__INLINE void cube__write_if(uint32_t wanted, char *address, uint64_t value) {
-    if constexpr (size == 8)
-        asm volatile(CUBE__PREDICATED("st.b64 [%1], %0")::"l"(value), "l"(address), "r"(wanted)
-                     : "memory");
-    else
-        asm volatile(CUBE__PREDICATED("st.b%3 [%1], %0")::"r"((uint32_t)value), "l"(address),
-                     "r"(wanted), "n"(8 * size)
-                     : "memory");
-}
 
 /* Moves a spot along to one of its lanes, which it then holds only if that is inside the view. */
 template <int = 0>
@@ -66,7 +37,7 @@ CUBE__INLINE void cube__each_address(const cube__patch &patch, uint32_t first, W
             work(step * width + lane, column + lane < inside, spot, address + lane * stride);
         address += 8 * stride;
         column += 8;
-        asm volatile("" : "+l"(address), "+r"(column));
+        CUBE__HIDE("+l"(address), "+r"(column));
     }
 }
 
@@ -133,9 +104,7 @@ CUBE__INLINE void cube__store_turned(const cube__patch &patch, const Lane *lanes
         for (uint32_t half = 0; half < 2; half++) {
             cube__piece_words<Element, 2> pair;
             pair.pack(lanes + 2 * (upper + half * across));
-            asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;"
-                         : "=r"(words[half])
-                         : "r"(pair.words[0]));
+            words[half] = cube__turn_square(pair.words[0]);
         }
         cube__trade_words(words[0], words[1], 1);
         spot.at[1] += member % 2 * 8 + member / 2 * 4 - group;
@@ -151,8 +120,9 @@ template <class Element, uint32_t steps, uint32_t width, uint32_t across, bool t
 CUBE__INLINE void cube__store_any(cube__patch patch, const Lane *lanes) {
     /* In a loop, the optimiser would else keep every piece's offset in a register. */
     if constexpr (across > 0)
-        asm volatile("" : "+l"(patch.strides[0]), "+l"(patch.strides[1]));
-    if constexpr (turned && across > 0 && sizeof(Element) == 2 && steps % (2 * across ?: 1) == 0) {
+        CUBE__HIDE("+l"(patch.strides[0]), "+l"(patch.strides[1]));
+    if constexpr (CUBE__NVIDIA_ARCH && turned && across > 0 && sizeof(Element) == 2 &&
+                  steps % (2 * across ?: 1) == 0) {
         if (patch.layout.kind == CUBE__ACCUMULATOR &&
             cube__piece_words<Element, 4>::has_whole_runs(cube__flip_patch(patch, true)))
             return cube__store_turned<Element, steps, across>(patch, lanes);

@@ -1,6 +1,6 @@
 /* Runs on the GPU: see view/vector_access.h. The words are registers. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_VECTOR_ACCESS_H
-#define CUBE_DETAIL_TARGET_CUDA_VECTOR_ACCESS_H
+#ifndef CUBE_DETAIL_TARGET_GPU_VECTOR_ACCESS_H
+#define CUBE_DETAIL_TARGET_GPU_VECTOR_ACCESS_H
 
 /* A run is a power of two of bytes, aligned to its size or to 16. It stays in whole words, so that
  * nothing waits for a load until a lane is used. */
@@ -24,24 +24,11 @@ CUBE__INLINE void cube__read_run(uint32_t *words, const void *from, size_t bytes
     }
 }
 
-/* In PTX, since the compiler would split a wide store to share it with the lane-by-lane path. */
 CUBE__INLINE void cube__write_run(cube__origin origin, void *to, const uint32_t *words,
                                   size_t bytes) {
 #pragma unroll
-    for (size_t i = 0; i < bytes / 16; i++) {
-        const uint32_t *four = words + 4 * i;
-        if (origin.flags & CUBE__REMOTE)
-            ((uint4 *)to)[i] = make_uint4(four[0], four[1], four[2], four[3]);
-        else if (origin.flags & CUBE__IN_SHARED)
-            asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(
-                             cube__shared_offset((uint4 *)to + i)),
-                         "r"(four[0]), "r"(four[1]), "r"(four[2]), "r"(four[3])
-                         : "memory");
-        else
-            asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"((uint4 *)to + i),
-                         "r"(four[0]), "r"(four[1]), "r"(four[2]), "r"(four[3])
-                         : "memory");
-    }
+    for (size_t i = 0; i < bytes / 16; i++)
+        cube__write_four(origin, (uint4 *)to + i, words + 4 * i);
     if (bytes == 8)
         *(uint2 *)to = make_uint2(words[0], words[1]);
     else if (bytes == 4)
@@ -60,7 +47,7 @@ CUBE__INLINE bool cube__widen_run(int, void *, const void *, size_t) {
 CUBE__INLINE bool cube__narrow_run(int dtype, void *to, const void *wide, size_t count) {
     uint32_t *words = (uint32_t *)to;
     const float *lanes = (const float *)wide;
-#if __CUDA_ARCH__ >= 800
+#if CUBE__NVIDIA_ARCH >= 800
     if ((dtype == CUBE_F16 || dtype == CUBE_BF16) && count >= 2) {
 #pragma unroll
         for (size_t i = 0; i < count; i += 2)
@@ -137,8 +124,21 @@ CUBE__INLINE const void *cube__read_unaligned(uint32_t *words, const void *run, 
     return words;
 }
 
+CUBE__INLINE bool cube__has_faulted(cube__run run) {
+    return CUBE__GOES_ON && cube__is_checked(run.origin) && !cube__run_is_whole(run);
+}
+
+CUBE__INLINE const void *cube__clear_words(uint32_t *words, size_t bytes) {
+#pragma unroll
+    for (size_t i = 0; i < (bytes + 3) / 4; i++)
+        words[i] = 0;
+    return words;
+}
+
 CUBE__INLINE const void *cube__load_run(uint32_t *words, cube__run run, bool careful,
                                         uint64_t pad) {
+    if (!careful && cube__has_faulted(run))
+        return cube__clear_words(words, run.size * run.lanes);
     if (!careful || !CUBE__UNLIKELY(!cube__run_is_whole(run))) {
         cube__read_run(words, run.address, run.size * run.lanes);
         return words;
@@ -158,6 +158,8 @@ CUBE__INLINE void *cube__begin_store(uint32_t *words, cube__run, bool) {
 }
 
 CUBE__INLINE void cube__end_store(const uint32_t *words, cube__run run, bool careful) {
+    if (!careful && cube__has_faulted(run))
+        return;
     if (!careful || !CUBE__UNLIKELY(!cube__run_is_whole(run))) {
         cube__write_run(run.origin, run.address, words, run.size * run.lanes);
         return;

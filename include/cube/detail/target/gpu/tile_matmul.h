@@ -1,18 +1,18 @@
 /* The instructions of tile/staged_matmul.h on the GPU: picks the fastest way that the product
  * allows. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_TILE_MATMUL_H
-#define CUBE_DETAIL_TARGET_CUDA_TILE_MATMUL_H
+#ifndef CUBE_DETAIL_TARGET_GPU_TILE_MATMUL_H
+#define CUBE_DETAIL_TARGET_GPU_TILE_MATMUL_H
 
 #include "mma_operand.h"
 
 #include "mma_scalar.h"
-#if __CUDA_ARCH__ >= 800
-#include "mma_sync.h"
+#if CUBE__NVIDIA_ARCH >= 800
+#include "../cuda/mma_sync.h"
 #else
 template <class Plan, class... Any> CUBE__INLINE void cube__multiply_by_planes(Any...) {}
 #endif
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-#include "mma_wgmma.h"
+#include "../cuda/mma_wgmma.h"
 #else
 template <class Plan, class... Any> CUBE__INLINE void cube__multiply_by_groups(Any...) {}
 #endif
@@ -58,7 +58,7 @@ CUBE__INLINE void cube__multiply_staged(Tile &sums, cube__layout layout,
         cube__multiply_by_groups<Plan>(sums, a, b, depth, held);
     else if constexpr (in_strips && true_f32 && Plan::B::layers == 1)
         cube__multiply_f32<Plan>(sums.cube__lanes, a, b, depth);
-    else if constexpr (in_strips && !true_f32 && __CUDA_ARCH__ >= 800)
+    else if constexpr (in_strips && !true_f32 && CUBE__NVIDIA_ARCH >= 800)
         cube__multiply_by_planes<Plan>(sums.cube__lanes, a, b, depth, held);
     else
         cube__multiply_plainly<Plan, tf32>(sums.cube__lanes, layout, a, b, depth);

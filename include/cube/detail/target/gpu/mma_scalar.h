@@ -1,6 +1,6 @@
 /* Products without tensor cores: of true f32, into a plain tile, or before sm_80. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_MMA_SCALAR_H
-#define CUBE_DETAIL_TARGET_CUDA_MMA_SCALAR_H
+#ifndef CUBE_DETAIL_TARGET_GPU_MMA_SCALAR_H
+#define CUBE_DETAIL_TARGET_GPU_MMA_SCALAR_H
 
 /* Four depths of `count` neighbouring lines of f32. */
 template <class Side, uint32_t count>

@@ -1,7 +1,7 @@
 /* What the ways to multiply on a GPU share: where a plane's strips and columns lie in the operands.
  * Below, lane l has the group l / 4 and is member l % 4 of it. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_MMA_OPERAND_H
-#define CUBE_DETAIL_TARGET_CUDA_MMA_OPERAND_H
+#ifndef CUBE_DETAIL_TARGET_GPU_MMA_OPERAND_H
+#define CUBE_DETAIL_TARGET_GPU_MMA_OPERAND_H
 
 /* An operand's constants. */
 template <int dtype_, uint32_t layers_, uint32_t rows, uint32_t columns, bool deep_>
@@ -55,8 +55,8 @@ CUBE__INLINE const char *cube__operand_at(cube__staged_operand operand, uint32_t
     operand.first = 0;
     const uint32_t near =
         cube__shared_offset(operand.data) + cube__operand_offset(operand, 0, near_line, near_k);
-    return (const char *)__cvta_shared_to_generic((near ^ far % Side::panel) +
-                                                  far / Side::panel * Side::panel);
+    return cube__shared_near(operand.data,
+                             (near ^ far % Side::panel) + far / Side::panel * Side::panel);
 }
 
 /* A strip's left operand for one instruction, from an accumulator that holds whole rows. */

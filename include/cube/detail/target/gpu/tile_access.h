@@ -1,7 +1,7 @@
 /* A tile's pieces on the GPU: see tile/access.h. In a patch that is aligned, and whose edges cut no
  * piece, each moves under one predicate. In any other, each piece that can still moves at once. */
-#ifndef CUBE_DETAIL_TARGET_CUDA_TILE_ACCESS_H
-#define CUBE_DETAIL_TARGET_CUDA_TILE_ACCESS_H
+#ifndef CUBE_DETAIL_TARGET_GPU_TILE_ACCESS_H
+#define CUBE_DETAIL_TARGET_GPU_TILE_ACCESS_H
 
 /* A bit for each of a piece's lanes that is inside the view. */
 CUBE__INLINE uint32_t cube__lanes_inside(const cube__patch &patch, cube__spot spot) {
@@ -51,23 +51,17 @@ template <class Element, uint32_t width> struct cube__piece_words {
         const uint32_t inside = patch.high[2] - patch.low[2];
         const bool possible = is_aligned(patch) && patch.high[2] >= patch.low[2] + width;
         uint32_t starts = possible ? inside - width + 1 : 0;
-        asm("" : "+r"(starts)); /* keeps it one comparison for each piece */
+        CUBE__BLUR("+r"(starts)); /* keeps it one comparison for each piece */
         return (spot.at[2] - patch.low[2] < starts) & cube__row_is_inside(patch, spot);
     }
 
-    /* In PTX, so that it is neither a branch nor a load from an unknown kind of memory. */
     CUBE__MEMBER void read_if(bool wanted, const cube__patch &patch, cube__spot spot) {
         const char *const address = cube__piece_address(patch, spot, 1);
         if constexpr (bytes % 16 == 0) {
             if (!(patch.origin.flags & CUBE__IN_SHARED)) {
 #pragma unroll
                 for (size_t i = 0; i < bytes / 4; i += 4)
-                    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.v4.b32 {%0, "
-                                 "%1, %2, %3}, [%4];}"
-                                 : "+r"(words[i]), "+r"(words[i + 1]), "+r"(words[i + 2]),
-                                   "+r"(words[i + 3])
-                                 : "l"(address + 4 * i), "r"((uint32_t)wanted)
-                                 : "memory");
+                    cube__read_four_if(wanted, words + i, address + 4 * i);
                 return;
             }
         }
@@ -188,7 +182,7 @@ template <class Element, uint32_t width> struct cube__piece_words {
 /* Hides a value from the optimiser. It would else work out all that a rare path needs ahead of a
  * loop, and hold that in registers. */
 CUBE__INLINE cube__spot cube__rare(cube__spot spot) {
-    asm volatile("" : "+r"(spot.at[2]));
+    CUBE__HIDE("+r"(spot.at[2]));
     return spot;
 }
 

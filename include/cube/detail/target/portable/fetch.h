@@ -1,0 +1,50 @@
+/* The primitives of tile/fill.h and tile/ring.h on the portable target. Copies are made at once,
+ * and a wait is a barrier for the whole cube. */
+#ifndef CUBE_DETAIL_TARGET_PORTABLE_FETCH_H
+#define CUBE_DETAIL_TARGET_PORTABLE_FETCH_H
+
+#define CUBE__HAS_TMA false
+
+#define CUBE__STREAM_CHECKS
+#define CUBE__BEGIN_CHECKS(stream, watched) (void)(watched)
+#define CUBE__END_CHECKS(stream) (void)0
+#define CUBE__KEEP_DIGEST(stream, digest) (void)0
+#define CUBE__DIGEST(digest, fetch) 0
+#define CUBE__CHECK_STEP_OF(stream, ...)
+
+/* Every chunk is worked out anew. */
+struct cube__cursor {
+    uint32_t valid;
+};
+#define cube__set_cursor(cursor, fetch, units) false
+#define CUBE__FOLLOW_FETCH(...) false
+
+#define cube__unit_anew cube__unit
+#define cube__keep_address(cells) (cells)
+#define cube__is_elected() false
+#define cube__await(site, cell, parity) cube__barrier(site, true)
+CUBE__EACH(CUBE__DEFINE_IDLE, ~, advance_cursor, copy_at_cursor, keep_branch, init_cell, drop_cell,
+           arrive_at, expect_bytes, arrive_after_copies, finish_copies, fence_for_products,
+           load_box)
+
+template <uint32_t size> CUBE__INLINE uint4 cube__gather_chunk(cube__chunk chunk) {
+    uint32_t words[4];
+    CUBE__LANE_LOOP
+    for (uint32_t i = 0; i < 16 / size; i++)
+        cube__set_lane(
+            words, size, i,
+            cube__read_if<size>(i >= chunk.low && i < chunk.high, chunk.from + i * chunk.stride));
+    return make_uint4(words[0], words[1], words[2], words[3]);
+}
+
+CUBE__INLINE void cube__copy_chunk(const cube__fetch *, cube__chunk chunk) {
+    const bool is_whole = chunk.low == 0 && chunk.high * chunk.size == 16 &&
+                          chunk.stride == chunk.size && (uintptr_t)chunk.from % 16 == 0;
+    *(uint4 *)chunk.to = is_whole          ? *(const uint4 *)chunk.from
+                         : chunk.size == 1 ? cube__gather_chunk<1>(chunk)
+                         : chunk.size == 2 ? cube__gather_chunk<2>(chunk)
+                         : chunk.size == 4 ? cube__gather_chunk<4>(chunk)
+                                           : cube__gather_chunk<8>(chunk);
+}
+
+#endif

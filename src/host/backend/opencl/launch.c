@@ -1,0 +1,125 @@
+/* Building and launching kernels: see detail/abi/portable.h. */
+#include <string.h>
+
+#include "../../launch/launch.h"
+#include "../../module/portable.h"
+#include "device.h"
+
+static cube_status explain(const opencl_device *device, void *program, int error) {
+    size_t size = 0;
+    (void)cube__cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (!log)
+        return cube__out_of_memory();
+    (void)cube__cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log,
+                                         NULL);
+    const cube_status status =
+        FAIL(CUBE_ERROR_DEVICE, "the driver does not build it, with error %d: %s", error, log);
+    free(log);
+    return status;
+}
+
+/* The kernel keeps its program. */
+static cube_status build(const opencl_device *device, const kernel_code *code, void **kernel) {
+    void *program;
+    TRY(device->takes_ptx
+            ? CL_MAKE(program, clCreateProgramWithBinary, device->context, 1, &device->id,
+                      &code->size, &code->bytes, NULL)
+            : CL_MAKE(program, clCreateProgramWithIL, device->context, code->bytes, code->size));
+    const int error = cube__cl.clBuildProgram(
+        program, 1, &device->id,
+        device->rounds_well ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL, NULL);
+    const cube_status status = error ? explain(device, program, error)
+                                     : CL_MAKE(*kernel, clCreateKernel, program, code->function);
+    (void)cube__cl.clReleaseProgram(program);
+    return status;
+}
+
+static cube_status load(const cube_client *client, const kernel_code *code, loaded_kernel *loaded) {
+    const opencl_device *device = client->device;
+    size_t units = 0;
+    TRY(cube__check_features(client, code->needs));
+    TRY(build(device, code, &loaded->handle));
+    (void)cube__cl.clGetKernelWorkGroupInfo(loaded->handle, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                            sizeof units, &units, NULL);
+    (void)cube__cl.clGetKernelWorkGroupInfo(loaded->handle, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                            sizeof loaded->static_shared, &loaded->static_shared,
+                                            NULL);
+    /* NVIDIA's driver says 256 of every kernel. */
+    loaded->max_units = device->takes_ptx || units > MAX_UNITS ? MAX_UNITS : (uint32_t)units;
+    loaded->pool.likely = code->pool_bytes;
+    return CL(clSetKernelArg, loaded->handle, 0, sizeof device->state, &device->state);
+}
+
+cube_status cube__opencl_accept(cube_client *client, const cube_kernel *kernel) {
+    known_kernel *known;
+    kernel_code code = {.pins_loads = ((opencl_device *)client->device)->repeats_loads};
+    TRY(cube__know_kernel(client, kernel, &known));
+    if (known->loaded.handle)
+        return CUBE_OK;
+    const cube_status status =
+        cube__portable_code(&code, kernel, &client->info) ?: load(client, &code, &known->loaded);
+    free(code.bytes);
+    free(code.function);
+    return status;
+}
+
+void cube__opencl_forget(known_kernel *known) {
+    (void)cube__cl.clReleaseKernel(known->loaded.handle);
+}
+
+/* An empty view has the state's buffer, since a driver may not take none. */
+static cube_status pass_parameters(const opencl_device *device, void *kernel,
+                                   const launch_plan *plan) {
+    uint32_t index = 3;
+    for (const cube__parameter *each = plan->kernel->parameters; each->name; each++) {
+        uint64_t words[CUBE__MAX_ARGUMENT_BYTES / sizeof(uint64_t)];
+        const bool is_view = each->kind >= CUBE__INPUT;
+        const size_t bytes = is_view ? sizeof(size_t) * (each->rank ? 1 + 2 * each->rank : 2)
+                                     : cube_dtype_size(each->dtype);
+        words[(bytes - 1) / sizeof *words] = 0;
+        memcpy(words, plan->arguments + each->offset, bytes);
+        if (is_view) {
+            const char *address =
+                ((const packed_view *)(const void *)(plan->arguments + each->offset))->data;
+            void *buffer = address ? cube__opencl_buffer(address) : device->state;
+            TRY(CL(clSetKernelArg, kernel, index++, sizeof buffer, &buffer));
+            words[0] = cube__opencl_offset(address);
+        }
+        TRY(CL(clSetKernelArg, kernel, index++, CUBE__ROUND_UP(bytes, sizeof *words), words));
+    }
+    return CUBE_OK;
+}
+
+cube_status cube__opencl_launch(cube_client *client, launch_plan *plan) {
+    opencl_device *device = client->device;
+    loaded_kernel *loaded =
+        &((known_kernel *)cube__table_find(&client->kernels, plan->kernel))->loaded;
+    const size_t sizes[] = {plan->units[0], plan->units[1], plan->units[2]};
+    const size_t row[] = {sizes[0] * sizes[1] * sizes[2], 1, 1},
+                 *local = device->takes_ptx ? sizes : row;
+    const size_t global[] = {local[0] * plan->cubes[0], local[1] * plan->cubes[1],
+                             local[2] * plan->cubes[2]};
+    const size_t dynamic_bytes = CUBE__ROUND_UP(plan->shared_bytes, 16) + loaded->pool.likely;
+    const cube__portable_head head = {(uintptr_t)plan->kernel, (uint32_t)plan->shared_bytes,
+                                      (uint32_t)loaded->pool.likely, device->launches + 1};
+    if (row[0] > loaded->max_units)
+        return FAIL(CUBE_ERROR_LIMIT, "a cube has %zu units, but %s allows this kernel %u", row[0],
+                    client->info.device, loaded->max_units);
+    if (dynamic_bytes + loaded->static_shared > client->info.max_shared_bytes)
+        return FAIL(CUBE_ERROR_LIMIT,
+                    "it needs %zu bytes of shared memory, and %s (%s) has %zu; ask for less, or "
+                    "use smaller tiles or fewer cube_stages",
+                    dynamic_bytes + loaded->static_shared, client->info.device, client->info.name,
+                    client->info.max_shared_bytes);
+    if (loaded->shared_share != dynamic_bytes + !dynamic_bytes)
+        TRY(CL(clSetKernelArg, loaded->handle, 1, dynamic_bytes + !dynamic_bytes, NULL));
+    loaded->shared_share = dynamic_bytes + !dynamic_bytes;
+    TRY(CL(clSetKernelArg, loaded->handle, 2, sizeof head, &head));
+    TRY(pass_parameters(device, loaded->handle, plan));
+    TRY(CL(clEnqueueNDRangeKernel, device->queue, loaded->handle, 3,
+           device->takes_ptx ? NULL : sizes, global, local, 0, NULL, NULL));
+    device->launches++;
+    device->work++;
+    return CUBE_OK;
+}

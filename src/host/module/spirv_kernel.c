@@ -1,0 +1,220 @@
+/* Cuts one kernel out of a SPIR-V module. So a driver builds only what is launched, and a device
+ * needs f64 only for the instances that use it. The copy also asks for planes of 32, which clang
+ * cannot, and lacks the loops' merges, which llvm-spirv gets wrong. */
+#include <cube/detail/abi/abi.h>
+#include <string.h>
+
+#include "spirv.h"
+
+enum {
+    FLOAT64 = 10,
+    INT64_ATOMICS = 12,
+    SUBGROUP_DISPATCH = 58,
+    FIRST_GROUP = 61,
+    LAST_GROUP = 68
+};
+enum { VOLATILE = 1, INPUT = 1, SUBGROUP_SIZE = 35, SUBGROUP_SCOPE = 3, VERSION_1_1 = 0x10100 };
+
+typedef struct selection {
+    spirv file;
+    const uint32_t *entry;
+    uint32_t stop; /* the id of cube__stop_if_alone */
+    bool *kept;    /* for each id */
+    uint32_t *pending, pending_count;
+    uint32_t *new_labels; /* for a block that is cut in two */
+    uint32_t needs;
+    bool meets, pins_loads;
+} selection;
+
+static bool is_id(const uint32_t *instruction, uint32_t index) {
+    switch (op_of(instruction)) {
+    case OP_LOOP_MERGE:
+    case OP_SELECTION_MERGE:
+    case OP_LINE:
+        return false;
+    case OP_STRING:
+    case OP_IMPORT:
+    case OP_TYPE_INT:
+    case OP_TYPE_FLOAT:
+    case OP_TYPE_OPAQUE:
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_STOP:
+        return index <= 1;
+    case OP_TYPE_VECTOR:
+    case OP_CONSTANT:
+    case OP_STORE:
+    case OP_COPY:
+    case OP_SWITCH:
+        return index <= 2;
+    case OP_LOAD:
+    case OP_COPY_SIZED:
+    case OP_EXTRACT:
+    case OP_CAST_EXPLICIT:
+    case OP_BRANCH_IF:
+        return index <= 3;
+    case OP_SHUFFLE:
+    case OP_INSERT:
+        return index <= 4;
+    case OP_TYPE_POINTER:
+        return index != 2;
+    case OP_FUNCTION:
+    case OP_VARIABLE:
+    case OP_CONSTANT_OP:
+        return index != 3;
+    case OP_EXT_INST:
+        return index != 4;
+    default:
+        return true;
+    }
+}
+
+static void keep(selection *self, uint32_t id) {
+    if (id >= self->file.bound || self->kept[id] || id == self->stop)
+        return;
+    self->kept[id] = true;
+    if (self->file.defined[id])
+        self->pending[self->pending_count++] = id;
+}
+
+static void keep_operands(selection *self, const uint32_t *instruction) {
+    const uint32_t op = op_of(instruction), *first = named_by(&self->file, instruction, 1);
+    for (uint32_t i = 1; i < length_of(instruction); i++)
+        if (is_id(instruction, i))
+            keep(self, instruction[i]);
+    if (op == OP_TYPE_FLOAT && word_of(instruction, 2) == 64)
+        self->needs |= CUBE_FEATURE_F64;
+    if (op >= OP_ATOMIC_LOAD && op <= OP_ATOMIC_XOR && op_of(first) == OP_TYPE_INT &&
+        word_of(first, 2) == 64)
+        self->needs |= CUBE_FEATURE_ATOMICS_64;
+    if (op == OP_PLANE_SHUFFLE || (op == OP_BARRIER && word_of(first, 3) == SUBGROUP_SCOPE))
+        self->needs |= CUBE_FEATURE_PLANES;
+    self->meets |= op == OP_BARRIER || op == OP_PLANE_SHUFFLE;
+}
+
+static void keep_all_reached(selection *self) {
+    const uint32_t name_words = (uint32_t)strlen(text_of(self->entry, 3)) / 4 + 1;
+    keep(self, word_of(self->entry, 2));
+    for (uint32_t i = 3 + name_words; i < length_of(self->entry); i++)
+        keep(self, self->entry[i]);
+    while (self->pending_count) {
+        const uint32_t *each = self->file.defined[self->pending[--self->pending_count]];
+        const bool is_function = op_of(each) == OP_FUNCTION;
+        do
+            keep_operands(self, each);
+        while (is_function && op_of(each += length_of(each)) != OP_FUNCTION_END);
+    }
+}
+
+static bool is_stop(const selection *self, const uint32_t *instruction) {
+    return op_of(instruction) == OP_CALL && word_of(instruction, 3) == self->stop;
+}
+
+static bool is_kept(const selection *self, uint32_t id) {
+    return id < self->file.bound && self->kept[id];
+}
+
+/* A call that becomes a return gives its id to the block after it, which nothing reaches. */
+static void write_function(FILE *to, const selection *self, const uint32_t *first) {
+    const bool returns = !self->meets && op_of(named_by(&self->file, first, 1)) == OP_TYPE_VOID;
+    const uint32_t *end = first;
+    for (uint32_t label = 0; op_of(end) != OP_FUNCTION_END; end += length_of(end)) {
+        label = op_of(end) == OP_LABEL ? word_of(end, 1) : label;
+        if (returns && is_stop(self, end) && is_kept(self, label))
+            self->new_labels[label] = word_of(end, 2);
+    }
+    for (const uint32_t *each = first; each <= end; each += length_of(each)) {
+        const uint32_t op = op_of(each);
+        if (returns && is_stop(self, each))
+            (void)fwrite((uint32_t[]){1 << 16 | OP_RETURN, 2 << 16 | OP_LABEL, word_of(each, 2)},
+                         sizeof *each, 3, to);
+        if (is_stop(self, each) || op == OP_LOOP_MERGE || op == OP_SELECTION_MERGE || op == OP_LINE)
+            continue;
+        const bool is_pinned = op == OP_LOAD && self->meets && self->pins_loads &&
+                               word_of(named_by(&self->file, each, 3), 3) != INPUT;
+        for (uint32_t i = 0; i < length_of(each); i++) {
+            const bool is_parent =
+                op == OP_PHI && i > 3 && is_kept(self, each[i]) && self->new_labels[each[i]];
+            const uint32_t word = is_parent ? self->new_labels[each[i]]
+                                            : each[i] | (is_pinned && i == 4 ? VOLATILE : 0);
+            (void)fwrite(&word, sizeof word, 1, to);
+        }
+    }
+}
+
+static bool is_wanted(const selection *self, const uint32_t *instruction) {
+    const uint32_t op = op_of(instruction), first = word_of(instruction, 1);
+    if (op == OP_CAPABILITY)
+        return first == FLOAT64 ? self->needs & CUBE_FEATURE_F64
+               : first == INT64_ATOMICS
+                   ? self->needs & CUBE_FEATURE_ATOMICS_64
+                   : first < FIRST_GROUP || first > LAST_GROUP || self->needs & CUBE_FEATURE_PLANES;
+    if (op == OP_ENTRY_POINT)
+        return instruction == self->entry;
+    if (op == OP_NAME || op == OP_MEMBER_NAME || op == OP_DECORATE || op == OP_MEMBER_DECORATE ||
+        op == OP_EXECUTION_MODE)
+        return is_kept(self, first);
+    for (uint32_t place = 1; place <= 2; place++)
+        if (named_by(&self->file, instruction, place) == instruction)
+            return self->kept[instruction[place]];
+    return true;
+}
+
+static void write_module(FILE *to, const selection *self) {
+    const bool has_planes = self->needs & CUBE_FEATURE_PLANES;
+    uint32_t header[HEADER_WORDS];
+    memcpy(header, self->file.begin - HEADER_WORDS, sizeof header);
+    header[1] = has_planes && header[1] < VERSION_1_1 ? VERSION_1_1 : header[1];
+    (void)fwrite(header, sizeof header, 1, to);
+    if (has_planes)
+        (void)fwrite((uint32_t[]){2 << 16 | OP_CAPABILITY, SUBGROUP_DISPATCH}, sizeof *header, 2,
+                     to);
+    bool in_function = false;
+    EACH_INSTRUCTION(each, &self->file) {
+        if (!in_function && is_wanted(self, each)) {
+            if (op_of(each) == OP_FUNCTION)
+                write_function(to, self, each);
+            else
+                (void)fwrite(each, sizeof *each, length_of(each), to);
+        }
+        if (each == self->entry && has_planes)
+            (void)fwrite((uint32_t[]){4 << 16 | OP_EXECUTION_MODE, word_of(each, 2), SUBGROUP_SIZE,
+                                      CUBE__PLANE},
+                         sizeof *each, 4, to);
+        in_function = op_of(each) == OP_FUNCTION || (in_function && op_of(each) != OP_FUNCTION_END);
+    }
+}
+
+static cube_status select_kernel(kernel_code *code, selection *self, const char *function) {
+    EACH_INSTRUCTION(each, &self->file) {
+        if (op_of(each) == OP_ENTRY_POINT && strcmp(text_of(each, 3), function) == 0)
+            self->entry = each;
+        if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__stop_if_alone") == 0)
+            self->stop = word_of(each, 1);
+    }
+    if (!self->entry)
+        return FAIL(CUBE_ERROR_INVALID, "its SPIR-V is damaged, and lacks %.200s", function);
+    self->kept = calloc(self->file.bound, sizeof *self->kept);
+    self->pending = calloc(self->file.bound, sizeof *self->pending);
+    self->new_labels = calloc(self->file.bound, sizeof *self->new_labels);
+    FILE *to = self->kept && self->pending && self->new_labels
+                   ? open_memstream(&code->bytes, &code->size)
+                   : NULL;
+    if (to) {
+        keep_all_reached(self);
+        write_module(to, self);
+    }
+    code->needs = self->needs;
+    return to && fclose(to) == 0 ? CUBE_OK : cube__out_of_memory();
+}
+
+cube_status cube__extract_spirv(kernel_code *code, const cube_module *module,
+                                const char *function) {
+    selection self = {.pins_loads = code->pins_loads};
+    const cube_status status =
+        cube__open_spirv(&self.file, module) ?: select_kernel(code, &self, function);
+    free(self.file.defined);
+    free(self.kept);
+    free(self.pending);
+    free(self.new_labels);
+    return status;
+}
