@@ -84,8 +84,12 @@ static cube_status launch_streams(const device *on, const void *context) {
     return launch(on->client, work, width_of_streams(&work->forward), false);
 }
 
+/* Shared memory holds four blocks and the summaries. */
 static cube_status launch_tiles(const device *on, const void *context) {
-    return launch(on->client, context, 64, true);
+    const gradients *work = context;
+    const bool is_tight = on->is_gpu && work->forward.q.dtype == CUBE_F32 &&
+                          on->shared_bytes < sizeof(f32[5][BLOCK][BLOCK]);
+    return launch(on->client, work, is_tight ? 32 : 64, true);
 }
 
 static bool supports_wgmma(const device *on, const void *context) {

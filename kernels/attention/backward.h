@@ -6,12 +6,14 @@
 
 /* A cube has a block of rows of its own, and takes the other side's past them a block at a time.
  * (whether its own rows are keys, the columns that it gives, whether it takes any call). The others
- * take 16 bits on a GPU, with no wider head, mask or cap. */
+ * take 16 bits on a GPU, with no wider head, mask or cap. 32 columns are for f32 on a GPU with
+ * little shared memory. */
 // clang-format off
 #define EACH_BACKWARD_KERNEL(row) \
     row(0, 64, 1) row(1, 64, 1) \
     row(0, 64, 0) row(1, 64, 0) \
-    row(0, 128, 0) row(1, 128, 0)
+    row(0, 128, 0) row(1, 128, 0) \
+    row(0, 32, 1) row(1, 32, 1)
 // clang-format on
 
 /* Hopper's: (whether its own rows are keys, the widest head, passing rows in a step, stages) */

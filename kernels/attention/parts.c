@@ -16,7 +16,9 @@ cube_status cube_library_reserve_parts(cube_client *client, cube_tensor *partial
 
 cube_status cube_library_join_parts(const device *on, const attention *work, cube_tensor partial,
                                     f32 scale, cube_status status) {
-    const size_t queries = work->q.shape[2], panels = cube_div_ceil(work->q.shape[3], 32);
+    /* Where no plane may return before the others, each cube has one query. */
+    const size_t together = on->is_portable ? JOIN_PLANES : 1, queries = work->q.shape[2];
+    const size_t panels = cube_div_ceil(work->q.shape[3], 32 * together) * together;
     if (status == CUBE_OK && !cube_is_none(partial))
         status = cube_launch(on->client, cube_library_attention_join,
                              batch_grid(work->q, cube_div_ceil(queries * panels, JOIN_PLANES)),

@@ -9,12 +9,17 @@ cube_extern(cube_library_norm_teams);
 /* Wider rows of whole vectors fill a tile well, and need no shared memory there. */
 enum { WIDEST_IN_VECTORS = 512 };
 
+/* A plane of narrow teams decides by itself whether to take a row's mean off first. */
+static bool planes_part(const device *on, const norm_call *work) {
+    return work->kind == LAYER_NORM && cube_library_plan_teams(on, work->x).shape.width <= 32;
+}
+
 bool cube_library_supports_norm_teams(const device *on, const void *call) {
     const norm_call *work = call;
     const bool is_wide =
         work->x.shape[3] > WIDEST_IN_VECTORS && lies_in_vectors(on->client, work->x, 3);
     return !is_wide && cube_library_suits_teams(on, work->x) && is_packed_matrix(work->out) &&
-           lie_alike(on->client, work->x, work->out);
+           lie_alike(on->client, work->x, work->out) && !(on->is_portable && planes_part(on, work));
 }
 
 cube_status cube_library_launch_norm_teams(const device *on, const void *call) {

@@ -37,6 +37,7 @@ const char *const *cube__opencl_words(const compile_request *request) {
     return is_spirv(request) ? for_spirv : for_ptx;
 }
 
+/* The optimiser may make an integer of any width. A kernel that has none loses the extension. */
 cube_status cube__translate(const compile_request *request, const char *folder) {
     if (!is_spirv(request))
         return CUBE_OK;
@@ -52,6 +53,6 @@ cube_status cube__translate(const compile_request *request, const char *folder) 
                     request->name, second.compiler);
     return cube__run_compiler(
         &second,
-        (const char *[]){translator.path, "--spirv-max-version=1.3", "bitcode", "-o", "code", NULL},
+        (const char *[]){translator.path, "--spirv-max-version=1.3", "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "bitcode", "-o", "code", NULL},
         folder);
 }

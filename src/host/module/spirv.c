@@ -4,13 +4,13 @@
 #include <cube/detail/abi/description.h>
 #include <string.h>
 
-enum { MAGIC = 0x07230203, BOUND_WORD = 3, DEEPEST = 8 };
+enum { MAGIC = 0x07230203, MOST_IDS = 1 << 22, DEEPEST = 8 };
 
 static bool matches(const char *bytes, size_t size) {
     return size >= sizeof(uint32_t) && memcmp(bytes, &(uint32_t){MAGIC}, sizeof(uint32_t)) == 0;
 }
 
-static cube_status damaged(void) {
+cube_status cube__damaged_spirv(void) {
     return FAIL(CUBE_ERROR_INVALID, "its SPIR-V is truncated or damaged");
 }
 
@@ -21,29 +21,71 @@ static uint32_t result_word(uint32_t op) {
     return op == OP_UNDEF || op == OP_VARIABLE || (op >= OP_TRUE && op <= OP_FUNCTION) ? 2 : 0;
 }
 
-cube_status cube__open_spirv(spirv *file, const cube_module *module) {
-    const uint32_t *words = (const void *)module->bytes;
+bool cube__is_spirv_id(const uint32_t *instruction, uint32_t index) {
+    switch (op_of(instruction)) {
+    case OP_LOOP_MERGE:
+    case OP_SELECTION_MERGE:
+    case OP_LINE:
+        return false;
+    case OP_STRING:
+    case OP_IMPORT:
+    case OP_TYPE_INT:
+    case OP_TYPE_FLOAT:
+    case OP_TYPE_OPAQUE:
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_STOP:
+        return index <= 1;
+    case OP_TYPE_VECTOR:
+    case OP_CONSTANT:
+    case OP_STORE:
+    case OP_COPY:
+    case OP_SWITCH:
+        return index <= 2;
+    case OP_LOAD:
+    case OP_COPY_SIZED:
+    case OP_EXTRACT:
+    case OP_CAST_EXPLICIT:
+    case OP_BRANCH_IF:
+        return index <= 3;
+    case OP_SHUFFLE:
+    case OP_INSERT:
+        return index <= 4;
+    case OP_TYPE_POINTER:
+        return index != 2;
+    case OP_FUNCTION:
+    case OP_VARIABLE:
+    case OP_CONSTANT_OP:
+        return index != 3;
+    case OP_EXT_INST:
+        return index != 4;
+    default:
+        return true;
+    }
+}
+
+cube_status cube__open_spirv(spirv *file, const char *bytes, size_t size) {
+    const uint32_t *words = (const void *)bytes;
     bool in_function = false;
     *file = (spirv){0};
-    if (module->size % sizeof *words || module->size < HEADER_WORDS * sizeof *words ||
-        !words[BOUND_WORD] || words[BOUND_WORD] > module->size)
-        return damaged();
-    *file = (spirv){words + HEADER_WORDS, words + module->size / sizeof *words, words[BOUND_WORD],
+    if (size % sizeof *words || size < HEADER_WORDS * sizeof *words ||
+        !words[BOUND_WORD] || words[BOUND_WORD] > MOST_IDS)
+        return cube__damaged_spirv();
+    *file = (spirv){words + HEADER_WORDS, words + size / sizeof *words, words[BOUND_WORD],
                     calloc(words[BOUND_WORD], sizeof *file->defined)};
     if (!file->defined)
         return cube__out_of_memory();
     EACH_INSTRUCTION(each, file) {
         if (length_of(each) == 0 || length_of(each) > (size_t)(file->end - each))
-            return damaged();
+            return cube__damaged_spirv();
         const uint32_t place = in_function ? 0 : result_word(op_of(each)),
                        id = word_of(each, place);
         if (place && (id == 0 || id >= file->bound))
-            return damaged();
+            return cube__damaged_spirv();
         if (place)
             file->defined[id] = each;
         in_function = op_of(each) == OP_FUNCTION || (in_function && op_of(each) != OP_FUNCTION_END);
     }
-    return in_function ? damaged() : CUBE_OK;
+    return in_function ? cube__damaged_spirv() : CUBE_OK;
 }
 
 typedef struct layout {
@@ -95,7 +137,7 @@ static cube_status list_named(cube_module *module, const spirv *file) {
 
 static cube_status list_variables(cube_module *module) {
     spirv file;
-    const cube_status status = cube__open_spirv(&file, module) ?: list_named(module, &file);
+    const cube_status status = cube__open_spirv(&file, module->bytes, module->size) ?: list_named(module, &file);
     free(file.defined);
     return status;
 }

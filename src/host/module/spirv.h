@@ -6,21 +6,22 @@
 
 // clang-format off
 enum {
-    OP_UNDEF = 1, OP_NAME = 5, OP_MEMBER_NAME = 6, OP_STRING = 7, OP_LINE = 8, OP_IMPORT = 11,
+    OP_UNDEF = 1, OP_NAME = 5, OP_MEMBER_NAME = 6, OP_STRING = 7, OP_LINE = 8, OP_EXTENSION = 10,
+    OP_IMPORT = 11,
     OP_EXT_INST = 12, OP_ENTRY_POINT = 15, OP_EXECUTION_MODE = 16, OP_CAPABILITY = 17,
     OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT = 22, OP_TYPE_VECTOR = 23, OP_TYPE_ARRAY = 28,
     OP_TYPE_STRUCT = 30, OP_TYPE_OPAQUE = 31, OP_TYPE_POINTER = 32, OP_TYPE_FUNCTION = 33,
     OP_TRUE = 41, OP_CONSTANT = 43, OP_COMPOSITE = 44, OP_CONSTANT_OP = 52,
-    OP_FUNCTION = 54, OP_FUNCTION_END = 56, OP_CALL = 57, OP_VARIABLE = 59, OP_LOAD = 61,
+    OP_FUNCTION = 54, OP_PARAMETER = 55, OP_FUNCTION_END = 56, OP_CALL = 57, OP_VARIABLE = 59, OP_LOAD = 61,
     OP_STORE = 62, OP_COPY = 63, OP_COPY_SIZED = 64, OP_DECORATE = 71, OP_MEMBER_DECORATE = 72,
     OP_SHUFFLE = 79, OP_EXTRACT = 81, OP_INSERT = 82, OP_CAST_EXPLICIT = 123, OP_BARRIER = 224,
     OP_ATOMIC_LOAD = 227, OP_ATOMIC_XOR = 242, OP_PHI = 245, OP_LOOP_MERGE = 246,
-    OP_SELECTION_MERGE = 247, OP_LABEL = 248, OP_BRANCH_IF = 250, OP_SWITCH = 251, OP_RETURN = 253,
-    OP_LIFETIME_START = 256, OP_LIFETIME_STOP = 257, OP_PLANE_SHUFFLE = 345
+    OP_SELECTION_MERGE = 247, OP_LABEL = 248, OP_BRANCH = 249, OP_BRANCH_IF = 250, OP_SWITCH = 251, OP_RETURN = 253,
+    OP_UNREACHABLE = 255, OP_LIFETIME_START = 256, OP_LIFETIME_STOP = 257, OP_PLANE_SHUFFLE = 345
 };
 // clang-format on
 
-enum { HEADER_WORDS = 5 };
+enum { BOUND_WORD = 3, HEADER_WORDS = 5 };
 
 /* An instruction is a pointer to its first word. All are whole, and each function has its end. */
 typedef struct spirv {
@@ -30,7 +31,14 @@ typedef struct spirv {
 } spirv;
 
 /* The caller frees `defined`, even on failure. */
-cube_status cube__open_spirv(spirv *file, const cube_module *module);
+cube_status cube__open_spirv(spirv *file, const char *bytes, size_t size);
+cube_status cube__damaged_spirv(void);
+
+/* Whether that word of an instruction is an id. A switch's labels do not count. */
+bool cube__is_spirv_id(const uint32_t *instruction, uint32_t index);
+
+/* spirv_kernel.c, and spirv_rounds.c, which rewrites what that gives. */
+cube_status cube__put_in_rounds(kernel_code *code);
 cube_status cube__extract_spirv(kernel_code *code, const cube_module *module, const char *function);
 
 static inline uint32_t op_of(const uint32_t *instruction) {

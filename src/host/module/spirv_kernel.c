@@ -11,62 +11,21 @@ enum {
     INT64_ATOMICS = 12,
     SUBGROUP_DISPATCH = 58,
     FIRST_GROUP = 61,
-    LAST_GROUP = 68
+    LAST_GROUP = 68,
+    ODD_INTEGERS = 5844
 };
-enum { VOLATILE = 1, INPUT = 1, SUBGROUP_SIZE = 35, SUBGROUP_SCOPE = 3, VERSION_1_1 = 0x10100 };
+enum { SUBGROUP_SIZE = 35, SUBGROUP_SCOPE = 3, VERSION_1_1 = 0x10100 };
 
 typedef struct selection {
     spirv file;
     const uint32_t *entry;
-    uint32_t stop; /* the id of cube__stop_if_alone */
+    uint32_t stop, meet; /* the ids of cube__stop_if_alone and cube__meet */
     bool *kept;    /* for each id */
     uint32_t *pending, pending_count;
     uint32_t *new_labels; /* for a block that is cut in two */
     uint32_t needs;
-    bool meets, pins_loads;
+    bool meets, has_odd_integers;
 } selection;
-
-static bool is_id(const uint32_t *instruction, uint32_t index) {
-    switch (op_of(instruction)) {
-    case OP_LOOP_MERGE:
-    case OP_SELECTION_MERGE:
-    case OP_LINE:
-        return false;
-    case OP_STRING:
-    case OP_IMPORT:
-    case OP_TYPE_INT:
-    case OP_TYPE_FLOAT:
-    case OP_TYPE_OPAQUE:
-    case OP_LIFETIME_START:
-    case OP_LIFETIME_STOP:
-        return index <= 1;
-    case OP_TYPE_VECTOR:
-    case OP_CONSTANT:
-    case OP_STORE:
-    case OP_COPY:
-    case OP_SWITCH:
-        return index <= 2;
-    case OP_LOAD:
-    case OP_COPY_SIZED:
-    case OP_EXTRACT:
-    case OP_CAST_EXPLICIT:
-    case OP_BRANCH_IF:
-        return index <= 3;
-    case OP_SHUFFLE:
-    case OP_INSERT:
-        return index <= 4;
-    case OP_TYPE_POINTER:
-        return index != 2;
-    case OP_FUNCTION:
-    case OP_VARIABLE:
-    case OP_CONSTANT_OP:
-        return index != 3;
-    case OP_EXT_INST:
-        return index != 4;
-    default:
-        return true;
-    }
-}
 
 static void keep(selection *self, uint32_t id) {
     if (id >= self->file.bound || self->kept[id] || id == self->stop)
@@ -79,7 +38,7 @@ static void keep(selection *self, uint32_t id) {
 static void keep_operands(selection *self, const uint32_t *instruction) {
     const uint32_t op = op_of(instruction), *first = named_by(&self->file, instruction, 1);
     for (uint32_t i = 1; i < length_of(instruction); i++)
-        if (is_id(instruction, i))
+        if (cube__is_spirv_id(instruction, i))
             keep(self, instruction[i]);
     if (op == OP_TYPE_FLOAT && word_of(instruction, 2) == 64)
         self->needs |= CUBE_FEATURE_F64;
@@ -88,14 +47,14 @@ static void keep_operands(selection *self, const uint32_t *instruction) {
         self->needs |= CUBE_FEATURE_ATOMICS_64;
     if (op == OP_PLANE_SHUFFLE || (op == OP_BARRIER && word_of(first, 3) == SUBGROUP_SCOPE))
         self->needs |= CUBE_FEATURE_PLANES;
+    self->has_odd_integers |= op == OP_TYPE_INT && (word_of(instruction, 2) < 8 ||
+                                                    word_of(instruction, 2) > 64 ||
+                                                    __builtin_popcount(instruction[2]) > 1);
     self->meets |= op == OP_BARRIER || op == OP_PLANE_SHUFFLE;
 }
 
-static void keep_all_reached(selection *self) {
-    const uint32_t name_words = (uint32_t)strlen(text_of(self->entry, 3)) / 4 + 1;
-    keep(self, word_of(self->entry, 2));
-    for (uint32_t i = 3 + name_words; i < length_of(self->entry); i++)
-        keep(self, self->entry[i]);
+static void keep_all_reached(selection *self, uint32_t id) {
+    keep(self, id);
     while (self->pending_count) {
         const uint32_t *each = self->file.defined[self->pending[--self->pending_count]];
         const bool is_function = op_of(each) == OP_FUNCTION;
@@ -103,6 +62,15 @@ static void keep_all_reached(selection *self) {
             keep_operands(self, each);
         while (is_function && op_of(each += length_of(each)) != OP_FUNCTION_END);
     }
+}
+
+static void keep_kernel(selection *self, bool in_rounds) {
+    const uint32_t name_words = (uint32_t)strlen(text_of(self->entry, 3)) / 4 + 1;
+    for (uint32_t i = 3 + name_words; i < length_of(self->entry); i++)
+        keep(self, self->entry[i]);
+    keep_all_reached(self, word_of(self->entry, 2));
+    if (in_rounds && self->meets)
+        keep_all_reached(self, self->meet);
 }
 
 static bool is_stop(const selection *self, const uint32_t *instruction) {
@@ -129,13 +97,10 @@ static void write_function(FILE *to, const selection *self, const uint32_t *firs
                          sizeof *each, 3, to);
         if (is_stop(self, each) || op == OP_LOOP_MERGE || op == OP_SELECTION_MERGE || op == OP_LINE)
             continue;
-        const bool is_pinned = op == OP_LOAD && self->meets && self->pins_loads &&
-                               word_of(named_by(&self->file, each, 3), 3) != INPUT;
         for (uint32_t i = 0; i < length_of(each); i++) {
             const bool is_parent =
                 op == OP_PHI && i > 3 && is_kept(self, each[i]) && self->new_labels[each[i]];
-            const uint32_t word = is_parent ? self->new_labels[each[i]]
-                                            : each[i] | (is_pinned && i == 4 ? VOLATILE : 0);
+            const uint32_t word = is_parent ? self->new_labels[each[i]] : each[i];
             (void)fwrite(&word, sizeof word, 1, to);
         }
     }
@@ -143,6 +108,8 @@ static void write_function(FILE *to, const selection *self, const uint32_t *firs
 
 static bool is_wanted(const selection *self, const uint32_t *instruction) {
     const uint32_t op = op_of(instruction), first = word_of(instruction, 1);
+    if ((op == OP_CAPABILITY && first == ODD_INTEGERS) || op == OP_EXTENSION)
+        return self->has_odd_integers;
     if (op == OP_CAPABILITY)
         return first == FLOAT64 ? self->needs & CUBE_FEATURE_F64
                : first == INT64_ATOMICS
@@ -190,6 +157,8 @@ static cube_status select_kernel(kernel_code *code, selection *self, const char 
             self->entry = each;
         if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__stop_if_alone") == 0)
             self->stop = word_of(each, 1);
+        if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__meet") == 0)
+            self->meet = word_of(each, 1);
     }
     if (!self->entry)
         return FAIL(CUBE_ERROR_INVALID, "its SPIR-V is damaged, and lacks %.200s", function);
@@ -200,7 +169,7 @@ static cube_status select_kernel(kernel_code *code, selection *self, const char 
                    ? open_memstream(&code->bytes, &code->size)
                    : NULL;
     if (to) {
-        keep_all_reached(self);
+        keep_kernel(self, code->in_rounds);
         write_module(to, self);
     }
     code->needs = self->needs;
@@ -209,12 +178,12 @@ static cube_status select_kernel(kernel_code *code, selection *self, const char 
 
 cube_status cube__extract_spirv(kernel_code *code, const cube_module *module,
                                 const char *function) {
-    selection self = {.pins_loads = code->pins_loads};
+    selection self = {0};
     const cube_status status =
-        cube__open_spirv(&self.file, module) ?: select_kernel(code, &self, function);
+        cube__open_spirv(&self.file, module->bytes, module->size) ?: select_kernel(code, &self, function);
     free(self.file.defined);
     free(self.kept);
     free(self.pending);
     free(self.new_labels);
-    return status;
+    return status == CUBE_OK && code->in_rounds && self.meets ? cube__put_in_rounds(code) : status;
 }

@@ -45,12 +45,12 @@ typedef struct array {
     const number *values;
 } array;
 
-/* The simulator, and kernels that are built for the sanitizers, take only small cases. */
+/* The simulator, OpenCL on a CPU, and kernels built for the sanitizers take only small cases. */
 static inline bool is_slow(void) {
 #ifdef __SANITIZE_ADDRESS__
     return true;
 #else
-    return device.backend == CUBE_BACKEND_SIM;
+    return device.backend == CUBE_BACKEND_SIM || strcmp(device.isa, "spirv") == 0;
 #endif
 }
 

@@ -35,6 +35,9 @@ typedef struct cube__portable_state {
     char log[CUBE__LOG_BYTES];
 } cube__portable_state;
 
+/* A place in cube__meet is a multiple of CUBE__PLACE_KINDS, plus its kind. */
+enum { CUBE__RETURNED, CUBE__AT_CUBE, CUBE__AT_PLANE, CUBE__ALL_RETURNED, CUBE__PLACE_KINDS };
+
 /* OpenCL code for kernels that were built ahead of time. It has modules from `cube embed`, or else
  * `files`: sources to compile at first use, packed as src/host/compile/headers.c says. */
 typedef struct cube__embedded {

@@ -37,11 +37,12 @@ static bool has_planes(const opencl_device *device) {
     return found && lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle");
 }
 
-/* OpenCL promises neither of CUDA's two guarantees, but PTX does. */
+/* OpenCL promises neither of CUDA's two guarantees, but PTX does, and so do rounds. */
 static uint32_t features_of(const opencl_device *device) {
     if (device->takes_ptx)
         return CUBE_FEATURE_GPU | CUBE__USUAL_FEATURES;
     return CUBE_FEATURE_GPU | (has_planes(device) ? CUBE_FEATURE_PLANES : 0) |
+(device->runs_in_rounds ? CUBE_FEATURE_EARLY_RETURN | CUBE_FEATURE_LONE_PLANES : 0) |
            (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_fp64") ? CUBE_FEATURE_F64 : 0) |
            (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics")
                 ? CUBE_FEATURE_ATOMICS_64
@@ -63,8 +64,7 @@ static cube_status describe(cube_device_info *info, opencl_device *device, int o
     TRY(ASK(device, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes));
     TRY(ASK(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->largest_buffer));
     device->takes_ptx = vendor == NVIDIA;
-    /* PoCL 7.1 may load a value again after a barrier, to save keeping it. */
-    device->repeats_loads = lists(device, CL_DEVICE_VERSION, "PoCL");
+    device->runs_in_rounds = lists(device, CL_DEVICE_VERSION, "PoCL") && has_planes(device);
     device->rounds_well = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     (void)snprintf(info->device, sizeof info->device, "opencl:%d", ordinal);
     (void)snprintf(info->isa, sizeof info->isa, "%s",
@@ -103,6 +103,8 @@ static void opencl_close(cube_client *client) {
     }
     if (device->polled)
         (void)cube__cl.clReleaseEvent(device->polled);
+    if (device->milestone)
+        (void)cube__cl.clReleaseEvent(device->milestone);
     if (device->state)
         (void)cube__cl.clReleaseMemObject(device->state);
     pthread_mutex_destroy(&device->poll_lock);

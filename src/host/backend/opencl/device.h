@@ -13,7 +13,7 @@ enum { MOST_SPARE_BUFFERS = 16 };
 
 typedef struct opencl_device {
     void *id, *context, *queue;
-    bool takes_ptx, rounds_well, repeats_loads;
+    bool takes_ptx, rounds_well, runs_in_rounds;
     uint64_t largest_buffer;
 
     void *state;                              /* a buffer with a cube__portable_state */
@@ -22,6 +22,7 @@ typedef struct opencl_device {
     pthread_mutex_t poll_lock;
     void *polled; /* the event that cube_poll looks at, or null */
     _Atomic uint64_t work, polled_work, finished_work; /* counts of what has been queued */
+    void *milestone; /* the event that cube__opencl_count_work waits for next, or null */
 
     struct {
         void *memory;
@@ -57,6 +58,7 @@ void cube__opencl_collect(cube_client *client);
 
 /* queue.c */
 extern const struct queue cube__opencl_queue;
+cube_status cube__opencl_count_work(opencl_device *device);
 cube_status cube__opencl_finish(cube_client *client, bool block);
 cube_status cube__opencl_after(cube_client *client, cube_client *other);
 

@@ -53,7 +53,7 @@ static cube_status load(const cube_client *client, const kernel_code *code, load
 
 cube_status cube__opencl_accept(cube_client *client, const cube_kernel *kernel) {
     known_kernel *known;
-    kernel_code code = {.pins_loads = ((opencl_device *)client->device)->repeats_loads};
+    kernel_code code = {.in_rounds = ((opencl_device *)client->device)->runs_in_rounds};
     TRY(cube__know_kernel(client, kernel, &known));
     if (known->loaded.handle)
         return CUBE_OK;
@@ -120,6 +120,5 @@ cube_status cube__opencl_launch(cube_client *client, launch_plan *plan) {
     TRY(CL(clEnqueueNDRangeKernel, device->queue, loaded->handle, 3,
            device->takes_ptx ? NULL : sizes, global, local, 0, NULL, NULL));
     device->launches++;
-    device->work++;
-    return CUBE_OK;
+    return cube__opencl_count_work(device);
 }

@@ -94,6 +94,7 @@ static cube_status create(const opencl_device *device, size_t bytes, void **memo
 cube_status cube__opencl_allocate(cube_client *client, size_t bytes, bool zeroed, void **memory) {
     opencl_device *device = client->device;
     *memory = NULL;
+    TRY(cube__opencl_count_work(device));
     if (bytes > client->info.memory_bytes || bytes >> OFFSET_BITS)
         return CUBE_ERROR_MEMORY;
     if (bytes > device->largest_buffer)
@@ -108,7 +109,6 @@ cube_status cube__opencl_allocate(cube_client *client, size_t bytes, bool zeroed
         TRY(CL(clFinish, device->queue));
         TRY(create(device, bytes, memory));
     }
-    device->work++;
     const cube_status status =
         zeroed ? CL(clEnqueueFillBuffer, device->queue, cube__opencl_buffer(*memory),
                     &(uint32_t){0}, 4, 0, (bytes + 3) / 4 * 4, 0, NULL, NULL)
@@ -142,7 +142,7 @@ static cube_status copy(cube_client *client, const transfer *piece, bool block) 
     const size_t zeros[3] = {0}, region[3] = {piece->width, before, 1};
     const size_t last = first + before * piece->pitch;
     char *host = piece->host + before * piece->width;
-    device->work++;
+    TRY(cube__opencl_count_work(device));
     if (before && piece->to_host)
         TRY(CL(clEnqueueReadBufferRect, device->queue, handle, false, origin, zeros, region,
                piece->pitch, 0, piece->width, 0, piece->host, 0, NULL, NULL));

@@ -19,6 +19,17 @@ static cube_status wait_for(void *event, bool block) {
     return stage > CL_COMPLETE ? CUBE_PENDING : cube__opencl_status(stage, "the work");
 }
 
+/* A driver's queue may have no limit, and each command holds memory. So the host waits when it is
+ * far ahead, as it does with CUDA. */
+cube_status cube__opencl_count_work(opencl_device *device) {
+    enum { MILESTONES_APART = 512 };
+    if (++device->work % MILESTONES_APART)
+        return CUBE_OK;
+    if (device->milestone)
+        TRY(wait_for(device->milestone, true));
+    return place_event(device, &device->milestone);
+}
+
 /* A new event is seldom reached at once, so a poll keeps the last one until more is queued. */
 static cube_status poll_queue(opencl_device *device) {
     const uint64_t work = device->work;

@@ -44,9 +44,8 @@ template <class A> CUBE__INLINE A cube__plane_reduce(int operation, A value) {
         if (width == CUBE__PLANE || (lane ^ distance) < width)
             value = CUBE__COMBINE(A, operation, value, other);
     }
-    /* In a partial plane, only lane 0 is sure to have seen every value. Each shuffle under a
-     * condition doubles the time that PoCL takes to build a kernel. */
-    if (width != CUBE__PLANE || CUBE__GOES_ON)
+    /* In a partial plane, only lane 0 is sure to have seen every value. */
+    if (width != CUBE__PLANE)
         value = (A)__shfl_sync(CUBE__ALL_LANES, (cube__shuffled<A>)value, 0);
     return value;
 }

@@ -143,5 +143,8 @@ CUBE__INLINE void cube__barrier(cube__site, bool whole_cube) {
 #include "instructions.h"
 
 #include "../gpu/collective.h"
+#ifdef __SPIRV__
+#include "rounds.h"
+#endif
 
 #endif
