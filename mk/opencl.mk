@@ -10,7 +10,7 @@ WITH_KERNELS := $(wildcard tests/runtime/language/*.cu tests/runtime/tile/stream
 WITH_KERNELS += $(shell grep -lE 'cube_(tile_)?kernel\W|include .*\.cu' $(filter %.cu,$(OPENCL_TESTS)))
 OPENCL_SUITE := $(BUILD)/tests/opencl/suite
 
-$(eval $(call c_suite,opencl,$(CC) -O0 -DON_OPENCL -DTYPE_SHARE=4 -DCUBE_ONE_CPU_TARGET,$(KERNELS) $(LIBCUBE),$(OPENCL_TESTS)))
+$(eval $(call c_suite,opencl,$(CC) -O0 -DFOR_OPENCL -DTYPE_SHARE=4 -DCUBE_ONE_CPU_TARGET,$(KERNELS) $(LIBCUBE),$(OPENCL_TESTS)))
 
 $(BUILD)/tests/opencl/%.opencl.c: tests/runtime/%.cu $(BUILD)/packed-headers | $(BUILD)/bin/cube $(CHECK_READY)
 	$(STEP) $(BUILD)/bin/cube embed $< --arch $(OPENCL_ARCH) -DTYPE_SHARE=4 $(filter -I%,$(CHECK_FLAGS)) -o $@

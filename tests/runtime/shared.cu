@@ -63,7 +63,7 @@ cube_kernel(sum_dynamic, cube_out(u64, y)) {
 }
 
 TEST(dynamic_shared_memory_goes_above_48_kb) {
-    SKIP_UNLESS(device.max_shared_bytes > 61000, "the device has too little");
+    NEEDS_SHARED(60);
     const cube_tensor y = zeros(CUBE_U64, cube_shape(3));
     OK(cube_launch(client, sum_dynamic, ONE_CUBE(64), y));
     EXPECT(y, 0, 0, 77);

@@ -1,4 +1,6 @@
 /* Compiling for OpenCL: clang takes the source as HIP for SPIR-V, or as CUDA for PTX. */
+#include <unistd.h>
+
 #include "compile.h"
 
 /* Of CUDA, PTX needs only libdevice. A C file's integers may narrow, and its pointers alias. From
@@ -39,7 +41,9 @@ const char *const *cube__opencl_words(const compile_request *request) {
 
 /* The optimiser may make an integer of any width. A kernel that has none loses the extension. */
 cube_status cube__translate(const compile_request *request, const char *folder) {
-    if (!is_spirv(request))
+    char bitcode[PATH_MAX + 16];
+    (void)snprintf(bitcode, sizeof bitcode, "%s/bitcode", folder);
+    if (access(bitcode, F_OK) != 0)
         return CUBE_OK;
     const char *named = secure_getenv("LLVM_SPIRV");
     compile_request second = *request;

@@ -7,16 +7,16 @@
 // clang-format off
 enum {
     OP_UNDEF = 1, OP_NAME = 5, OP_MEMBER_NAME = 6, OP_STRING = 7, OP_LINE = 8, OP_EXTENSION = 10,
-    OP_IMPORT = 11,
-    OP_EXT_INST = 12, OP_ENTRY_POINT = 15, OP_EXECUTION_MODE = 16, OP_CAPABILITY = 17,
-    OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT = 22, OP_TYPE_VECTOR = 23, OP_TYPE_ARRAY = 28,
-    OP_TYPE_STRUCT = 30, OP_TYPE_OPAQUE = 31, OP_TYPE_POINTER = 32, OP_TYPE_FUNCTION = 33,
-    OP_TRUE = 41, OP_CONSTANT = 43, OP_COMPOSITE = 44, OP_CONSTANT_OP = 52,
-    OP_FUNCTION = 54, OP_PARAMETER = 55, OP_FUNCTION_END = 56, OP_CALL = 57, OP_VARIABLE = 59, OP_LOAD = 61,
-    OP_STORE = 62, OP_COPY = 63, OP_COPY_SIZED = 64, OP_DECORATE = 71, OP_MEMBER_DECORATE = 72,
-    OP_SHUFFLE = 79, OP_EXTRACT = 81, OP_INSERT = 82, OP_CAST_EXPLICIT = 123, OP_BARRIER = 224,
-    OP_ATOMIC_LOAD = 227, OP_ATOMIC_XOR = 242, OP_PHI = 245, OP_LOOP_MERGE = 246,
-    OP_SELECTION_MERGE = 247, OP_LABEL = 248, OP_BRANCH = 249, OP_BRANCH_IF = 250, OP_SWITCH = 251, OP_RETURN = 253,
+    OP_IMPORT = 11, OP_EXT_INST = 12, OP_ENTRY_POINT = 15, OP_EXECUTION_MODE = 16,
+    OP_CAPABILITY = 17, OP_TYPE_VOID = 19, OP_TYPE_INT = 21, OP_TYPE_FLOAT = 22,
+    OP_TYPE_VECTOR = 23, OP_TYPE_ARRAY = 28, OP_TYPE_STRUCT = 30, OP_TYPE_OPAQUE = 31,
+    OP_TYPE_POINTER = 32, OP_TYPE_FUNCTION = 33, OP_TRUE = 41, OP_CONSTANT = 43, OP_COMPOSITE = 44,
+    OP_CONSTANT_OP = 52, OP_FUNCTION = 54, OP_PARAMETER = 55, OP_FUNCTION_END = 56, OP_CALL = 57,
+    OP_VARIABLE = 59, OP_LOAD = 61, OP_STORE = 62, OP_COPY = 63, OP_COPY_SIZED = 64,
+    OP_DECORATE = 71, OP_MEMBER_DECORATE = 72, OP_SHUFFLE = 79, OP_EXTRACT = 81, OP_INSERT = 82,
+    OP_POINTER_TO_INTEGER = 117, OP_CAST_EXPLICIT = 123, OP_NEGATE = 126, OP_BARRIER = 224, OP_ATOMIC_LOAD = 227,
+    OP_ATOMIC_XOR = 242, OP_PHI = 245, OP_LOOP_MERGE = 246, OP_SELECTION_MERGE = 247,
+    OP_LABEL = 248, OP_BRANCH = 249, OP_BRANCH_IF = 250, OP_SWITCH = 251, OP_RETURN = 253,
     OP_UNREACHABLE = 255, OP_LIFETIME_START = 256, OP_LIFETIME_STOP = 257, OP_PLANE_SHUFFLE = 345
 };
 // clang-format on
@@ -68,6 +68,10 @@ static inline const char *text_of(const uint32_t *instruction, uint32_t index) {
                                        sizeof *instruction * (length_of(instruction) - index));
     return ends ? (const char *)(instruction + index) : "";
 }
+
+#define PUT_SPIRV(to, op, ...) \
+    (void)fwrite((uint32_t[]){(1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | (op), __VA_ARGS__}, \
+                 4 + sizeof((uint32_t[]){__VA_ARGS__}), 1, to)
 
 #define EACH_INSTRUCTION(each, file) \
     for (const uint32_t *each = (file)->begin; (each) < (file)->end; (each) += length_of(each))

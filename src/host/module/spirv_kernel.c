@@ -14,6 +14,7 @@ enum {
     LAST_GROUP = 68,
     ODD_INTEGERS = 5844
 };
+enum { SIGNED_ABS = 141, UNSIGNED_MIN = 159 }; /* in OpenCL.std */
 enum { SUBGROUP_SIZE = 35, SUBGROUP_SCOPE = 3, VERSION_1_1 = 0x10100 };
 
 typedef struct selection {
@@ -23,7 +24,7 @@ typedef struct selection {
     bool *kept;    /* for each id */
     uint32_t *pending, pending_count;
     uint32_t *new_labels; /* for a block that is cut in two */
-    uint32_t needs;
+    uint32_t needs, abs_count;
     bool meets, has_odd_integers;
 } selection;
 
@@ -33,6 +34,10 @@ static void keep(selection *self, uint32_t id) {
     self->kept[id] = true;
     if (self->file.defined[id])
         self->pending[self->pending_count++] = id;
+}
+
+static bool is_abs(const uint32_t *instruction) {
+    return op_of(instruction) == OP_EXT_INST && word_of(instruction, 4) == SIGNED_ABS;
 }
 
 static void keep_operands(selection *self, const uint32_t *instruction) {
@@ -50,6 +55,7 @@ static void keep_operands(selection *self, const uint32_t *instruction) {
     self->has_odd_integers |= op == OP_TYPE_INT && (word_of(instruction, 2) < 8 ||
                                                     word_of(instruction, 2) > 64 ||
                                                     __builtin_popcount(instruction[2]) > 1);
+    self->abs_count += is_abs(instruction);
     self->meets |= op == OP_BARRIER || op == OP_PLANE_SHUFFLE;
 }
 
@@ -81,8 +87,15 @@ static bool is_kept(const selection *self, uint32_t id) {
     return id < self->file.bound && self->kept[id];
 }
 
+/* PoCL's abs of the least integer is undefined, so this takes the lesser of x and -x as unsigned. */
+static void write_abs(FILE *to, selection *self, const uint32_t *call) {
+    const uint32_t negated = self->file.bound + --self->abs_count, x = word_of(call, 5);
+    PUT_SPIRV(to, OP_NEGATE, call[1], negated, x);
+    PUT_SPIRV(to, OP_EXT_INST, call[1], call[2], call[3], UNSIGNED_MIN, x, negated);
+}
+
 /* A call that becomes a return gives its id to the block after it, which nothing reaches. */
-static void write_function(FILE *to, const selection *self, const uint32_t *first) {
+static void write_function(FILE *to, selection *self, const uint32_t *first) {
     const bool returns = !self->meets && op_of(named_by(&self->file, first, 1)) == OP_TYPE_VOID;
     const uint32_t *end = first;
     for (uint32_t label = 0; op_of(end) != OP_FUNCTION_END; end += length_of(end)) {
@@ -95,7 +108,9 @@ static void write_function(FILE *to, const selection *self, const uint32_t *firs
         if (returns && is_stop(self, each))
             (void)fwrite((uint32_t[]){1 << 16 | OP_RETURN, 2 << 16 | OP_LABEL, word_of(each, 2)},
                          sizeof *each, 3, to);
-        if (is_stop(self, each) || op == OP_LOOP_MERGE || op == OP_SELECTION_MERGE || op == OP_LINE)
+        if (is_abs(each))
+            write_abs(to, self, each);
+        if (is_stop(self, each) || is_abs(each) || op == OP_LOOP_MERGE || op == OP_SELECTION_MERGE || op == OP_LINE)
             continue;
         for (uint32_t i = 0; i < length_of(each); i++) {
             const bool is_parent =
@@ -126,15 +141,15 @@ static bool is_wanted(const selection *self, const uint32_t *instruction) {
     return true;
 }
 
-static void write_module(FILE *to, const selection *self) {
+static void write_module(FILE *to, selection *self) {
     const bool has_planes = self->needs & CUBE_FEATURE_PLANES;
     uint32_t header[HEADER_WORDS];
     memcpy(header, self->file.begin - HEADER_WORDS, sizeof header);
     header[1] = has_planes && header[1] < VERSION_1_1 ? VERSION_1_1 : header[1];
+    header[BOUND_WORD] += self->abs_count;
     (void)fwrite(header, sizeof header, 1, to);
     if (has_planes)
-        (void)fwrite((uint32_t[]){2 << 16 | OP_CAPABILITY, SUBGROUP_DISPATCH}, sizeof *header, 2,
-                     to);
+        PUT_SPIRV(to, OP_CAPABILITY, SUBGROUP_DISPATCH);
     bool in_function = false;
     EACH_INSTRUCTION(each, &self->file) {
         if (!in_function && is_wanted(self, each)) {
@@ -144,9 +159,7 @@ static void write_module(FILE *to, const selection *self) {
                 (void)fwrite(each, sizeof *each, length_of(each), to);
         }
         if (each == self->entry && has_planes)
-            (void)fwrite((uint32_t[]){4 << 16 | OP_EXECUTION_MODE, word_of(each, 2), SUBGROUP_SIZE,
-                                      CUBE__PLANE},
-                         sizeof *each, 4, to);
+            PUT_SPIRV(to, OP_EXECUTION_MODE, word_of(each, 2), SUBGROUP_SIZE, CUBE__PLANE);
         in_function = op_of(each) == OP_FUNCTION || (in_function && op_of(each) != OP_FUNCTION_END);
     }
 }

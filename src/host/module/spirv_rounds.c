@@ -18,12 +18,12 @@ enum { FUNCTION_STORAGE = 7, VOLATILE = 1, CUBE_SCOPE = 2, ALL_MEMORY = 0x310 };
 // clang-format off
 enum {
     WORD_POINTER, NOWHERE, SCOPE, SEMANTICS, PLACE, WORD, LANE, NEXT, PLACE_NOW, WORD_NOW, LANE_NOW,
-    NEXT_NOW, ANSWER, GIVEN, PROLOGUE, MEET, ROUND, DISPATCH, END, FIXED_IDS
+    NEXT_NOW, ANSWER, GIVEN, SHUFFLED, PROLOGUE, MEET, ROUND, DISPATCH, END, FIXED_IDS
 };
 // clang-format on
 
 /* Which of an instruction's words lends its new id. An operand's is for the load of it. */
-enum { FOR_POINTER = 1, FOR_VARIABLE };
+enum { FOR_ADDRESS, FOR_POINTER, FOR_VARIABLE };
 
 typedef struct stretch {
     const uint32_t *first; /* its label, or the meeting before it */
@@ -56,10 +56,7 @@ typedef struct rounds {
 #define EACH_IN_KERNEL(each) \
     for (const uint32_t *each = self->first; (each) < self->end; (each) += length_of(each))
 
-#define PUT(op, ...) \
-    (void)fwrite((uint32_t[]){(1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | (op), \
-                              __VA_ARGS__}, \
-                 4 + sizeof((uint32_t[]){__VA_ARGS__}), 1, self->to)
+#define PUT(...) PUT_SPIRV(self->to, __VA_ARGS__)
 #define ID(name) (self->file.bound + (name))
 
 static void put_word(const rounds *self, uint32_t word) {
@@ -215,6 +212,8 @@ static void write_declarations(const rounds *self) {
     }
 }
 
+/* PoCL may let units share a variable that is used only between two barriers, though those are in
+ * a loop. So each variable's address is used here too. */
 static void write_prologue(const rounds *self) {
     PUT(OP_LABEL, ID(PROLOGUE));
     EACH_IN_KERNEL(each) {
@@ -226,23 +225,35 @@ static void write_prologue(const rounds *self) {
     }
     for (uint32_t name = PLACE; name <= NEXT; name++)
         PUT(OP_VARIABLE, ID(WORD_POINTER), ID(name), FUNCTION_STORAGE);
-    for (uint32_t name = PLACE; name <= LANE; name++)
-        PUT(OP_STORE, ID(name), name == PLACE ? constant_of(self, 1) : ID(NOWHERE), VOLATILE);
-    PUT(OP_BRANCH, ID(MEET));
+    EACH_IN_KERNEL(each) {
+        if (op_of(each) != OP_VARIABLE && !value_waits(self, each))
+            continue;
+        PUT(OP_POINTER_TO_INTEGER, word_type(self), lent_by(self, each + FOR_ADDRESS),
+            op_of(each) == OP_VARIABLE ? word_of(each, 2) : lent_by(self, each + FOR_VARIABLE));
+        PUT(OP_STORE, ID(WORD), lent_by(self, each + FOR_ADDRESS), VOLATILE);
+    }
+    for (uint32_t name = PLACE; name <= NEXT; name++)
+        PUT(OP_STORE, ID(name), name == NEXT ? constant_of(self, 1) : ID(NOWHERE), VOLATILE);
+    PUT(OP_BRANCH, ID(ROUND));
 }
 
 static void write_meeting_place(const rounds *self) {
-    uint32_t cases = 0;
     PUT(OP_LABEL, ID(MEET));
     for (uint32_t i = 0; i <= LANE - PLACE; i++)
         PUT(OP_LOAD, word_type(self), ID(PLACE_NOW + i), ID(PLACE + i), VOLATILE);
     PUT(OP_CALL, self->meet[1], ID(ANSWER), self->meet[2], ID(PLACE_NOW), ID(WORD_NOW),
         ID(LANE_NOW));
     PUT(OP_EXTRACT, word_type(self), ID(GIVEN), ID(ANSWER), 0);
+    PUT(OP_EXTRACT, word_type(self), ID(SHUFFLED), ID(ANSWER), 1);
     PUT(OP_STORE, ID(NEXT), ID(GIVEN), VOLATILE);
+    PUT(OP_STORE, ID(WORD), ID(SHUFFLED), VOLATILE);
     PUT(OP_SWITCH, ID(GIVEN), ID(ROUND), CUBE__ALL_RETURNED, ID(END));
     PUT(OP_LABEL, ID(END));
     put_word(self, 1 << 16 | OP_RETURN);
+}
+
+static void write_dispatch(const rounds *self) {
+    uint32_t cases = 0;
     PUT(OP_LABEL, ID(ROUND));
     PUT(OP_BARRIER, ID(SCOPE), ID(SCOPE), ID(SEMANTICS));
     PUT(OP_BRANCH, ID(DISPATCH));
@@ -320,7 +331,7 @@ static void write_meeting(const rounds *self, const uint32_t *meeting, uint32_t 
         PUT(OP_STORE, ID(WORD + i), loaded(self, meeting + 4 + i), VOLATILE);
     write_pause(self, here, true);
     if (shuffles)
-        PUT(OP_EXTRACT, meeting[1], meeting[2], ID(ANSWER), 1);
+        PUT(OP_LOAD, meeting[1], meeting[2], ID(WORD), VOLATILE);
 }
 
 static void write_instruction(const rounds *self, const uint32_t *each, uint32_t here) {
@@ -345,6 +356,7 @@ static void write_kernel(const rounds *self) {
         const uint32_t op = op_of(each);
         if (each == self->stretches[1].first) {
             write_prologue(self);
+            write_dispatch(self);
             write_meeting_place(self);
         }
         block = op == OP_LABEL ? word_of(each, 1) : block;

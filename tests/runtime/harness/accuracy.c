@@ -154,7 +154,7 @@ bool is_accurate(const char *name, const char *form, cube_tensor operands, cube_
     /* The reference itself is rounded, to 2^-11 of an f64's ulp. */
     double bound = (on_gpu ? f->gpu : f->cpu)[dtype == CUBE_F64];
     /* The loosest bound of OpenCL's for a function that a driver supplies. */
-    if (strcmp(device.isa, "spirv") == 0 && bound > 0)
+    if (ON_OPENCL && bound > 0)
         bound = fmax(bound, f->measure == ULP ? 16 : 4 * FLT_EPSILON);
     if (fast_math && bound > 0)
         bound += (f->measure == ULP ? 1.0 : FLT_EPSILON) * (is_written_for_the_cpu(f) ? 1 : 3);

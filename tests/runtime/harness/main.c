@@ -6,7 +6,7 @@ enum { MOST_TESTS = 8192, EXIT_USAGE = 2 };
 
 #ifdef CUBE_SIM
 static const char *const backends[] = {"sim", NULL};
-#elif defined ON_OPENCL
+#elif defined FOR_OPENCL
 static const char *const backends[] = {"opencl", NULL};
 #else
 static const char *const backends[] = {"cuda", "cpu", NULL};

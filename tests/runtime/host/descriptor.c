@@ -8,6 +8,8 @@ cube_extern(store_value);
 
 enum { VERSION_1_BYTES = offsetof(cube_kernel, extension), NEWER_FLAG = 1 << 30 };
 
+#define HAS_CODE() SKIP_UNLESS(!ON_OPENCL, "OpenCL code is found by a descriptor's address")
+
 /* The start of the last instance of store_value, alone, before a page that cannot be read. */
 static cube_kernel *copy_of_length(size_t bytes) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -44,12 +46,14 @@ static void expect_refused(const cube_kernel *kernel, const char *cause) {
 }
 
 TEST(version_1_is_read_no_further_than_its_end) {
+    HAS_CODE();
     cube_kernel *kernel = copy_of_length(VERSION_1_BYTES);
     kernel->version = 1;
     expect_usable(kernel, "[8, 2]");
 }
 
 TEST(version_1_may_have_the_stray_flag_of_a_repeated_attribute) {
+    HAS_CODE();
     cube_kernel *kernel = copy_of_length(VERSION_1_BYTES);
     kernel->version = 1;
     kernel->flags += 2 * CUBE__DENY_CHECKS;
@@ -57,6 +61,7 @@ TEST(version_1_may_have_the_stray_flag_of_a_repeated_attribute) {
 }
 
 TEST(an_extension_may_be_shorter_or_longer) {
+    HAS_CODE();
     cube_kernel *shorter = copy_of_length(VERSION_1_BYTES + sizeof(size_t));
     shorter->extension.bytes = sizeof(size_t);
     expect_usable(shorter, "[8, 2]");
@@ -77,6 +82,7 @@ TEST(a_newer_version_is_refused) {
 }
 
 TEST(an_unknown_flag_refuses_only_its_own_instance) {
+    HAS_CODE();
     static cube_kernel first, last;
     first = *cube_kernel_ref(store_value)->previous;
     first.flags |= NEWER_FLAG;

@@ -32,6 +32,7 @@ static void count_deletion(DLManagedTensor *managed) {
 }
 
 TEST(every_dtype_makes_the_round_trip_with_no_copy) {
+    SKIP_UNLESS(!ON_OPENCL, "its tensors do not cross DLPack");
     static const uint8_t codes[] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 4, 2, 2, 6, 10, 12};
     for (cube_dtype dtype = CUBE_I8; dtype <= CUBE_E5M2; dtype++) {
         const cube_tensor whole = zeros(dtype, cube_shape(3, 4));
@@ -54,6 +55,7 @@ TEST(every_dtype_makes_the_round_trip_with_no_copy) {
 }
 
 TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
+    SKIP_UNLESS(!ON_OPENCL, "its tensors do not cross DLPack");
     DLManagedTensor *exported;
     cube_tensor made;
     OK(cube_to_dlpack(client, &exported, counting(CUBE_I32, cube_shape(6), 0), NULL));
@@ -91,6 +93,7 @@ TEST(an_import_honours_offsets_and_calls_the_deleter_only_if_it_succeeds) {
 }
 
 TEST(a_negative_stride_that_reaches_no_element_is_taken) {
+    SKIP_UNLESS(!ON_OPENCL, "its tensors do not cross DLPack");
     DLManagedTensor *exported;
     cube_tensor made;
     OK(cube_to_dlpack(client, &exported, counting(CUBE_I32, cube_shape(3), 0), NULL));
@@ -109,6 +112,7 @@ TEST(a_negative_stride_that_reaches_no_element_is_taken) {
 #endif
 
 TEST(a_versioned_tensor_keeps_its_read_only_flag) {
+    SKIP_UNLESS(!ON_OPENCL, "its tensors do not cross DLPack");
 #ifdef DLPACK_MAJOR_VERSION
     const cube_tensor x = cube_read_only(TENSOR(CUBE_I32, 1, 2));
     struct DLManagedTensorVersioned *managed;

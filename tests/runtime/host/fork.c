@@ -4,7 +4,7 @@
 
 #include "hazards.h"
 
-#define ON_THE_HOST() SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA, "it is about the host")
+#define ON_THE_HOST() SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "it is about the host")
 
 typedef struct inheritance {
     cube_client *client;
@@ -93,12 +93,12 @@ TEST(a_child_refuses_a_client_that_another_thread_was_using) {
 static bool cannot_open_a_gpu(void *context) {
     cube_client *fresh;
     (void)context;
-    return cube_open(&fresh, "cuda") == CUBE_ERROR_DEVICE && strstr(cube_last_error(), "fork") &&
+    return cube_open(&fresh, device.device) == CUBE_ERROR_DEVICE && strstr(cube_last_error(), "fork") &&
            cube_open(&fresh, "cpu") == CUBE_OK;
 }
 
 TEST(a_child_refuses_its_parents_gpu) {
-    SKIP_UNLESS(device.backend == CUBE_BACKEND_CUDA, "it is about a GPU");
+    SKIP_UNLESS(device.backend == CUBE_BACKEND_CUDA || ON_OPENCL, "it is about a GPU");
     inheritance from = bequeath(0);
     from.refusal = "before a fork, and its device's driver";
     ck_assert_int_eq(in_child(refuses, &from), 0);

@@ -8,7 +8,7 @@
 #define DATA "tests/data/"
 #define ON_GPU (device.backend == CUBE_BACKEND_CUDA)
 #define NEEDS_SM90_OR_HOST \
-    SKIP_UNLESS(ON_GPU ? strcmp(device.isa, "sm_90") == 0 : device.backend != CUBE_BACKEND_OPENCL, "the module is for sm_90")
+    SKIP_UNLESS(ON_GPU ? strcmp(device.isa, "sm_90") == 0 : !ON_OPENCL, "the module is for sm_90")
 
 /* The launch runs on the GPU, and on the host picks a symbol that holds this text. */
 #define PICKS(symbol, ...) \

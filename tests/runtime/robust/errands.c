@@ -121,7 +121,7 @@ static cube_status tune(cube_client *on) {
 
 static cube_status load_modules(cube_client *on) {
     static const char *const paths[] = {"tests/data/exported-v1.cubin", "tests/data/axpy.cubin"};
-    if (device.backend == CUBE_BACKEND_CUDA && strcmp(device.isa, "sm_90") != 0)
+    if (ON_OPENCL || (device.backend == CUBE_BACKEND_CUDA && strcmp(device.isa, "sm_90") != 0))
         return CUBE_OK;
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         cube_module *module;

@@ -33,6 +33,7 @@ static void try_attention(size_t heads, size_t length, size_t dim, int window, l
 }
 
 TEST(the_attention_example_is_causal_and_takes_a_window) {
+    NEEDS_SHARED(66);
     try_attention(2, 70, 96, 70, ALIGNED);
     try_attention(1, 270, 128, 270, ALIGNED);
     try_attention(1, 270, 40, 67, ALIGNED);

@@ -191,7 +191,7 @@ cube_tile_kernel(too_deep, cube_out(f32, out), cube_in(bf16, x, 2), cube_stages(
 }
 
 TEST(a_kernel_that_does_not_fit_gets_both_figures) {
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_CPU, "the CPU stages nothing");
+    SKIP_UNLESS(device.backend != CUBE_BACKEND_CPU && !ON_OPENCL, "a stream has no stages there");
     const cube_status status =
         cube_launch(client, too_deep, cube_blocks(1), zeros(CUBE_F32, cube_shape(1)),
                     zeros(CUBE_BF16, cube_shape(2, 8)));
@@ -215,6 +215,7 @@ cube_tile_kernel(large_transpose, cube_out(f32, out, 2), cube_in(f32, x, 2), cub
 }
 
 TEST(an_operation_may_pass_48_kb_beside_the_launchs_own_bytes) {
+    NEEDS_SHARED(76);
     const cube_tensor out = zeros(CUBE_F32, cube_shape(128, 128));
     OK(cube_launch(client, large_transpose, cube_blocks(1), out,
                    counting(CUBE_F32, cube_shape(128, 128), 0), cube_shared_bytes(1500)));

@@ -16,6 +16,7 @@ static number *product_of(cube_dtype dtype, cube_tensor a, cube_tensor b) {
 }
 
 TEST(the_streamed_matmul_takes_ragged_matrices_of_any_layout) {
+    NEEDS_SHARED(49);
     for (int lie = 0; lie < LAYOUTS; lie++) {
         const size_t rows = lie ? 30 : 131, columns = lie ? 27 : 264, depth = lie ? 70 : 330;
         const cube_tensor out = unwritten(rows, columns);
@@ -27,6 +28,7 @@ TEST(the_streamed_matmul_takes_ragged_matrices_of_any_layout) {
 }
 
 TEST(the_swiglu_example_gates_one_product_by_the_other) {
+    NEEDS_SHARED(49);
     const cube_tensor out = unwritten(20, 136), x = random_matrix(CUBE_BF16, 20, 70, ALIGNED);
     const cube_tensor gate = random_matrix(CUBE_BF16, 136, 70, ALIGNED);
     const cube_tensor up = random_matrix(CUBE_BF16, 136, 70, MISALIGNED);
@@ -42,6 +44,7 @@ TEST(the_swiglu_example_gates_one_product_by_the_other) {
 }
 
 TEST(the_q4_example_unpacks_nibbles_and_scales_each_block) {
+    NEEDS_SHARED(105);
     enum { ROWS = 19, COLUMNS = 136, DEPTH = 256 };
     number *bytes = new_numbers(COLUMNS * DEPTH / 2),
            *weights = new_numbers((size_t)COLUMNS * DEPTH);
@@ -60,6 +63,7 @@ TEST(the_q4_example_unpacks_nibbles_and_scales_each_block) {
 }
 
 TEST(the_grouped_example_gives_each_block_of_rows_its_expert) {
+    NEEDS_SHARED(49);
     enum { TOKENS = 11, PADDED = 256, COLUMNS = 24, DEPTH = 72 };
     number *rows = new_numbers(PADDED), *expected = new_numbers((size_t)PADDED * COLUMNS);
     const cube_tensor x = random_matrix(CUBE_BF16, TOKENS, DEPTH, ALIGNED);
@@ -77,6 +81,7 @@ TEST(the_grouped_example_gives_each_block_of_rows_its_expert) {
 }
 
 TEST(the_convolution_example_pads_each_image_with_zeros) {
+    NEEDS_SHARED(49);
     enum { HEIGHT = 5, WIDTH = 7, PIXELS = 2 * HEIGHT * WIDTH, CHANNELS = 12, FILTERS = 10 };
     const cube_tensor x = random_matrix(CUBE_BF16, PIXELS, CHANNELS, ALIGNED);
     const cube_tensor weights = random_matrix(CUBE_BF16, (size_t)9 * CHANNELS, FILTERS, ALIGNED);
