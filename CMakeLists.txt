@@ -22,19 +22,20 @@ set(libraries "${PROJECT_BINARY_DIR}/build/lib")
 include(cmake/cube-targets.cmake)
 cube__define_targets("${PROJECT_SOURCE_DIR}/include" "${libraries}" ON)
 
-function(cube__build target library)
-    set(file "${libraries}/lib${library}.so")
-    add_custom_target(build-${library}
+function(cube__build target name file)
+    add_custom_target(build-${name}
         COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MAKELEVEL
             "${CUBE_MAKE}" -s ${arguments} ${CUBE_MAKE_ARGUMENTS} "${file}"
         BYPRODUCTS "${file}"
         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
         VERBATIM)
-    add_dependencies(${target} build-${library})
+    add_dependencies(${target} build-${name})
 endfunction()
 
-cube__build(cube::core cube)
-cube__build(cube::cube cube-kernels)
-cube__build(cube::sim cube-kernels-sim)
+cube__build(cube::core cube "${libraries}/libcube.so")
+cube__build(cube::cube cube-kernels "${libraries}/libcube-kernels.so")
+cube__build(cube::sim cube-kernels-sim "${libraries}/libcube-kernels-sim.so")
+cube__build(cube::command cube-command "${PROJECT_BINARY_DIR}/build/bin/cube")
+add_dependencies(build-cube-command build-cube)
 add_dependencies(build-cube-kernels build-cube)
 add_dependencies(build-cube-kernels-sim build-cube)

@@ -7,6 +7,9 @@ endfunction()
 
 # Without the kernel library, its two targets serve a program's own kernels.
 function(cube__define_targets headers libraries with_kernels)
+    add_executable(cube::command IMPORTED GLOBAL)
+    get_filename_component(command "${libraries}/../bin/cube" ABSOLUTE)
+    set_target_properties(cube::command PROPERTIES IMPORTED_LOCATION "${command}")
     cube__import(cube::core "${libraries}/libcube.so" m)
     if(with_kernels)
         cube__import(cube::cube "${libraries}/libcube-kernels.so" cube::core)
@@ -21,10 +24,42 @@ function(cube__define_targets headers libraries with_kernels)
     target_compile_definitions(cube::sim INTERFACE CUBE_SIM)
 endfunction()
 
+set(CUBE_OPENCL OFF CACHE STRING "The OpenCL code that cube_target_kernels adds: OFF, spirv, ptx or spirv,ptx")
+
+# Nothing refers to the code, so a symbol beside it draws it out of a static library.
+function(cube__embed target file)
+    get_filename_component(file "${file}" ABSOLUTE)
+    string(MD5 id "${target} ${file}")
+    set(base "${CMAKE_CURRENT_BINARY_DIR}/cube-opencl/${id}")
+    string(REGEX REPLACE "^(ON|on|TRUE|true|YES|yes|1)$" spirv architectures "${CUBE_OPENCL}")
+    set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+    set(macros "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,EXCLUDE,^(CUBE_SIM|)$>")
+    file(CONFIGURE OUTPUT "${base}.c" CONTENT "#include \"${id}.h\"\nchar cube__opencl_${id};\n")
+    add_custom_command(OUTPUT "${base}.h"
+        COMMAND cube::command embed "${file}" --arch ${architectures} -o "${base}.h" --depfile "${base}.d"
+            "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>" "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
+        DEPENDS "${file}" cube::command
+        DEPFILE "${base}.d"
+        COMMENT "Building OpenCL code for ${file}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(cube-opencl-${id} DEPENDS "${base}.h")
+    add_dependencies(${target} cube-opencl-${id})
+    target_sources(${target} PRIVATE "${base}.c")
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL "STATIC_LIBRARY")
+        target_link_options(${target} INTERFACE "LINKER:-u,cube__opencl_${id}")
+    endif()
+endfunction()
+
 # cube_target_kernels(target file.cu...) adds kernel files to a target: as CUDA if the project has
 # enabled that language, and else as C.
 function(cube_target_kernels target)
     target_sources(${target} PRIVATE ${ARGN})
+    if(CUBE_OPENCL)
+        foreach(file IN LISTS ARGN)
+            cube__embed(${target} "${file}")
+        endforeach()
+    endif()
     get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
     if("CUDA" IN_LIST languages)
         set(flags "${CMAKE_CUDA_FLAGS}")

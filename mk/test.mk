@@ -16,12 +16,13 @@
 # make test-compat     what worked with a release still works; see tests/compat/README.md
 # make test-comm       cube-comm under mpirun; test-comm-example runs its example
 # make test-stand-in   the CUDA backend against a stand-in; see mk/stand_in.mk
-# make test-slow       the runtime tests that need gigabytes or minutes, and many more random kernels
+# make test-opencl     what stands in for other vendors' GPUs; see mk/opencl.mk
+# make test-slow       the runtime tests that need gigabytes or minutes, many more random kernels, and all on OpenCL
 
 NARROW = TYPES='$(TYPES)' ONLY='$(ONLY)'
 
 # The longest come first, so that no core is idle at the end.
-TEST_STEPS := test-programs test-sanitize test-portable test-compat test-docs test-compilers test-compile
+TEST_STEPS := test-portable test-programs test-sanitize test-opencl test-compat test-docs test-compilers test-compile
 TEST_STEPS += test-python test-fused test-generated test-emulated
 TEST_STEPS += test-signature test-comm test-stand-in test-threads test-fast-math test-architectures test-comm-example
 
@@ -31,18 +32,20 @@ run_step = @$(if $(IN_TEST),tests/step.sh $(LOGS)/$@ '$(subst ','\'',$(1))',$(1)
 
 .PHONY: test test-build test-slow $(TEST_STEPS)
 test-build: all examples bench-build $(PORTABLE_SUITES) $(OTHER_SUITES) $(FAST_MATH_SUITES) \
-    $(FUSED_SUITES) $(SANITIZED_SUITES) $(THREAD_SUITES) $(COMM_SUITE)
+    $(OPENCL_SUITE) $(FUSED_SUITES) $(SANITIZED_SUITES) $(THREAD_SUITES) $(COMM_SUITE)
 
 # Each step starts when what it needs is built, and they run side by side.
 test: IN_TEST := yes
 test: $(TEST_STEPS) test-build
 	@tests/total.sh $(TEST_STEPS:%=$(LOGS)/%)
 
-test-portable: $(PORTABLE_SUITES)
-	$(call run_step,$(NARROW) BACKENDS='$(BACKENDS)' tests/table.sh $^)
+test-portable: $(PORTABLE_SUITES) $(OPENCL_SUITE)
+	$(call run_step,$(NARROW) BACKENDS='$(BACKENDS)' $(OPENCL_CACHES) $(if $(OPENCL_SUITE),,ABSENT=opencl) tests/table.sh $^)
 
-test-slow: $(PORTABLE_SUITES)
-	@$(NARROW) BACKENDS='$(BACKENDS)' SLOW=1 tests/table.sh $^
+test-slow: $(PORTABLE_SUITES) $(WHOLE_OPENCL_SUITE)
+	@$(if $(filter-out opencl,$(or $(BACKENDS),all)),$(NARROW) BACKENDS='$(BACKENDS)' SLOW=1 tests/table.sh $(PORTABLE_SUITES))
+	@$(if $(filter opencl,$(or $(BACKENDS),opencl)),$(NARROW) BACKENDS=opencl $(OPENCL_CACHES) \
+	    $(if $(WHOLE_OPENCL_SUITE),,ABSENT=opencl) tests/table.sh $(WHOLE_OPENCL_SUITE))
 
 test-compilers: $(call suite_of,main) $(OTHER_SUITES)
 	$(call run_step,$(NARROW) BACKENDS=cpu CUBE_SIMD=portable tests/table.sh $< \
@@ -93,7 +96,7 @@ test-architectures: $(if $(NVCC),$(CUBINS))
 
 test-programs: all examples $(BUILD)/tests/gguf-changes
 	$(call run_step,BUILD='$(BUILD)' CC='$(CC)' NVCC='$(NVCC)' MAKE='$(SUBMAKE)' PYTHON='$(PYTHON)' SLOW='$(SLOW)' \
-	    tests/programs/run.sh)
+	    OPENCL_ARCH='$(OPENCL_ARCH)' tests/programs/run.sh)
 
 test-python: $(KERNELS:.a=.so)
 	$(call run_step,BUILD='$(BUILD)' PYTHON='$(PYTHON)' tests/python/run.sh)

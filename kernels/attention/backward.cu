@@ -26,7 +26,8 @@ cube_tile_kernel(cube_library_attention_backward, cube_out(T, first_gradient, 4)
                  INPUT(T, passing_first, 4), INPUT(T, passing_second, 4), cube_in(T, mask, 4),
                  cube_in(f32, summaries, 4), cube_value(backward_plan, plan), cube_resident(2),
                  cube_cpu_simd(CUBE_SIMD_AVX2),
-                 cube_needs(cube_const(IS_GENERAL) && cube_const(WIDTH) > 32 ? 0 : CUBE_FEATURE_GPU)) {
+                 cube_needs(cube_const(IS_GENERAL) && cube_const(WIDTH) > 32 ? 0
+                                                                             : CUBE_FEATURE_GPU)) {
     enum { BY_KEYS = cube_const(BY_KEYS), WIDTH = cube_const(WIDTH) };
     const u32 block = (u32)CUBE_POS_X / plan.slabs % plan.blocks;
     const u32 matrix = (u32)CUBE_POS_X / plan.slabs / plan.blocks,

@@ -21,7 +21,7 @@ typedef struct repeated {
 typedef struct export_request {
     bool embeds;
     const char *source;
-    const char *output;
+    const char *output, *depfile;
     const char *architecture;
     repeated kernels, types, configs, promises, folders, macros;
 } export_request;

@@ -13,6 +13,39 @@ static cube_status join_rows(char **list, const repeated *rows) {
     return !rows->count || (to && fclose(to) == 0) ? CUBE_OK : cube__out_of_memory();
 }
 
+static void write_name(void *to, const char *path) {
+    for (; *path; path++)
+        (void)fprintf(to, *path == '$' ? "$%c" : strchr(" #", *path) ? "\\%c" : "%c", *path);
+}
+
+static void write_prerequisite(void *to, const char *path) {
+    (void)fputc(' ', to);
+    write_name(to, path);
+}
+
+/* As with -MP, so that a header may be removed. */
+static void write_empty_rule(void *to, const char *path) {
+    (void)fputc('\n', to);
+    write_name(to, path);
+    (void)fputc(':', to);
+}
+
+static cube_status write_depfile(const export_request *request, const compile_request *asked,
+                                 const char *includes) {
+    if (!includes)
+        return FAIL(CUBE_ERROR_INVALID, "a file changed while %s was compiled", request->source);
+    FILE *to = fopen(request->depfile, "we");
+    if (!to)
+        return cube__file_failure(request->depfile);
+    write_name(to, request->output);
+    (void)fputc(':', to);
+    write_prerequisite(to, request->source);
+    cube__visit_includes(includes, asked, write_prerequisite, to);
+    cube__visit_includes(includes, asked, write_empty_rule, to);
+    const bool failed = fputc('\n', to) == EOF || ferror(to);
+    return fclose(to) != 0 || failed ? cube__file_failure(request->depfile) : CUBE_OK;
+}
+
 cube_status compile_module(const export_request *request, const char *architecture,
                            compiled *made) {
     static compile_request asked;
@@ -27,6 +60,8 @@ cube_status compile_module(const export_request *request, const char *architectu
                                           .memory_only = true};
     status = status ?: cube__make_request(&asked, NULL, request->source, &options, &(cube_device_info){0})
                     ?: cube__obtain_code(&asked, made);
+    if (status == CUBE_OK && request->depfile)
+        status = write_depfile(request, &asked, made->includes);
     free(made->includes);
     free(asked.read);
     free(types);

@@ -30,6 +30,8 @@ static char *tidy_config(char *row) {
 static cube_status take_option(export_request *request, const char *name, char *value) {
     if (strcmp(name, "-o") == 0)
         return set_once(&request->output, name, value);
+    if (strcmp(name, "--depfile") == 0 && request->embeds)
+        return set_once(&request->depfile, name, value);
     if (strcmp(name, "--arch") == 0)
         return set_once(&request->architecture, name, value);
     repeated *option = strcmp(name, "--kernel") == 0    ? &request->kernels

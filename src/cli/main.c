@@ -27,6 +27,7 @@ static void print_usage(FILE *to) {
         "    -I DIR, -D MACRO   for the compiler, which is $NVCC or nvcc\n"
         "  embed FILE.cu -o FILE.opencl.c [--arch spirv,ptx] [-I DIR] [-D MACRO]\n"
         "                  write a C file that gives the file's kernels their OpenCL code\n"
+        "    --depfile FILE     also write a rule for make, of the files that it read\n"
         "  inspect FILE.cubin\n"
         "                  list a module's kernels and signatures\n"
         "  --version       print the version\n"

@@ -164,6 +164,8 @@ source "$checkout/tests/programs/diagnostics.sh"
 source "$checkout/tests/programs/packaging.sh"
 # shellcheck source=tests/programs/gpt2.sh
 source "$checkout/tests/programs/gpt2.sh"
+# shellcheck source=tests/programs/opencl.sh
+source "$checkout/tests/programs/opencl.sh"
 # shellcheck source=tests/programs/train.sh
 source "$checkout/tests/programs/train.sh"
 # shellcheck source=tests/programs/llama.sh

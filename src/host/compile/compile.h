@@ -69,7 +69,11 @@ char *cube__list_includes(char *rule, const compile_request *request, char (*spe
 /* Whether each is as it was. The compiler's own headers are looked at only if asked. */
 bool cube__includes_stand(const char *includes, const compile_request *request, bool of_compiler);
 
-/* Leaves those out, so that the rest are quicker to go through. */
+/* Calls `visit` with the path of each that exists and is not the system's. */
+void cube__visit_includes(const char *includes, const compile_request *request,
+                          void (*visit)(void *, const char *), void *context);
+
+/* Leaves the system's out, so that the rest are quicker to go through. */
 void cube__drop_system_includes(char *includes);
 
 /* cache.c. With no compiler, the work of any will do. */

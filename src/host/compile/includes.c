@@ -190,6 +190,19 @@ bool cube__includes_stand(const char *includes, const compile_request *request, 
     return true;
 }
 
+void cube__visit_includes(const char *includes, const compile_request *request,
+                          void (*visit)(void *, const char *), void *context) {
+    for (const char *line = includes; *line; line += strcspn(line, "\n") + 1) {
+        char *name, path[PATH_MAX];
+        const long folder = strtol(line, &name, 10);
+        (void)strtoull(name, &name, 16);
+        (void)strtoull(name, &name, 16);
+        path_of(path, request, folder, name + 1, strcspn(name + 1, "\n"));
+        if (folder != SYSTEM && access(path, F_OK) == 0)
+            visit(context, path);
+    }
+}
+
 void cube__drop_system_includes(char *includes) {
     char *to = includes;
     for (const char *line = includes; *line;) {

@@ -7,8 +7,8 @@
  * libstdc++ 13 on, a trait that a kernel is the first to use calls a function template. */
 #define FOR_BOTH \
     "--cuda-device-only", "-nogpuinc", "-std=gnu++17", "-w", "-Wno-c++11-narrowing", \
-        "-fno-strict-aliasing", "-fno-exceptions", "-foffload-implicit-host-device-templates", "-MD", "-MF", "rule", "-include", \
-        "cube/detail/target/portable/prelude.h"
+        "-fno-strict-aliasing", "-fno-exceptions", "-foffload-implicit-host-device-templates", \
+        "-MD", "-MF", "rule", "-include", "cube/detail/target/portable/prelude.h"
 
 /* clang takes every function as convergent, and so would not know that two reads of a position
  * agree. */
@@ -57,6 +57,8 @@ cube_status cube__translate(const compile_request *request, const char *folder) 
                     request->name, second.compiler);
     return cube__run_compiler(
         &second,
-        (const char *[]){translator.path, "--spirv-max-version=1.3", "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "bitcode", "-o", "code", NULL},
+        (const char *[]){translator.path, "--spirv-max-version=1.3",
+                         "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", "bitcode", "-o",
+                         "code", NULL},
         folder);
 }

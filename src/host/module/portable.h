@@ -9,7 +9,7 @@
 typedef struct kernel_code {
     char *bytes, *function; /* the caller frees both, even on failure */
     size_t size, pool_bytes;
-    uint32_t needs;  /* cube_feature bits */
+    uint32_t needs; /* cube_feature bits */
     bool in_rounds; /* the caller asks for spirv_rounds.c */
 } kernel_code;
 

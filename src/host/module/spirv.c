@@ -67,8 +67,8 @@ cube_status cube__open_spirv(spirv *file, const char *bytes, size_t size) {
     const uint32_t *words = (const void *)bytes;
     bool in_function = false;
     *file = (spirv){0};
-    if (size % sizeof *words || size < HEADER_WORDS * sizeof *words ||
-        !words[BOUND_WORD] || words[BOUND_WORD] > MOST_IDS)
+    if (size % sizeof *words || size < HEADER_WORDS * sizeof *words || !words[BOUND_WORD] ||
+        words[BOUND_WORD] > MOST_IDS)
         return cube__damaged_spirv();
     *file = (spirv){words + HEADER_WORDS, words + size / sizeof *words, words[BOUND_WORD],
                     calloc(words[BOUND_WORD], sizeof *file->defined)};
@@ -137,7 +137,8 @@ static cube_status list_named(cube_module *module, const spirv *file) {
 
 static cube_status list_variables(cube_module *module) {
     spirv file;
-    const cube_status status = cube__open_spirv(&file, module->bytes, module->size) ?: list_named(module, &file);
+    const cube_status status =
+        cube__open_spirv(&file, module->bytes, module->size) ?: list_named(module, &file);
     free(file.defined);
     return status;
 }

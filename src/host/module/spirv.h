@@ -70,8 +70,9 @@ static inline const char *text_of(const uint32_t *instruction, uint32_t index) {
 }
 
 #define PUT_SPIRV(to, op, ...) \
-    (void)fwrite((uint32_t[]){(1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | (op), __VA_ARGS__}, \
-                 4 + sizeof((uint32_t[]){__VA_ARGS__}), 1, to)
+    (void)fwrite( \
+        (uint32_t[]){(1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | (op), __VA_ARGS__}, \
+        4 + sizeof((uint32_t[]){__VA_ARGS__}), 1, to)
 
 #define EACH_INSTRUCTION(each, file) \
     for (const uint32_t *each = (file)->begin; (each) < (file)->end; (each) += length_of(each))

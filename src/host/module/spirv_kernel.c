@@ -21,7 +21,7 @@ typedef struct selection {
     spirv file;
     const uint32_t *entry;
     uint32_t stop, meet; /* the ids of cube__stop_if_alone and cube__meet */
-    bool *kept;    /* for each id */
+    bool *kept;          /* for each id */
     uint32_t *pending, pending_count;
     uint32_t *new_labels; /* for a block that is cut in two */
     uint32_t needs, abs_count;
@@ -52,9 +52,9 @@ static void keep_operands(selection *self, const uint32_t *instruction) {
         self->needs |= CUBE_FEATURE_ATOMICS_64;
     if (op == OP_PLANE_SHUFFLE || (op == OP_BARRIER && word_of(first, 3) == SUBGROUP_SCOPE))
         self->needs |= CUBE_FEATURE_PLANES;
-    self->has_odd_integers |= op == OP_TYPE_INT && (word_of(instruction, 2) < 8 ||
-                                                    word_of(instruction, 2) > 64 ||
-                                                    __builtin_popcount(instruction[2]) > 1);
+    self->has_odd_integers |=
+        op == OP_TYPE_INT && (word_of(instruction, 2) < 8 || word_of(instruction, 2) > 64 ||
+                              __builtin_popcount(instruction[2]) > 1);
     self->abs_count += is_abs(instruction);
     self->meets |= op == OP_BARRIER || op == OP_PLANE_SHUFFLE;
 }
@@ -87,7 +87,8 @@ static bool is_kept(const selection *self, uint32_t id) {
     return id < self->file.bound && self->kept[id];
 }
 
-/* PoCL's abs of the least integer is undefined, so this takes the lesser of x and -x as unsigned. */
+/* PoCL's abs of the least integer is undefined, so this takes the lesser of x and -x as unsigned.
+ */
 static void write_abs(FILE *to, selection *self, const uint32_t *call) {
     const uint32_t negated = self->file.bound + --self->abs_count, x = word_of(call, 5);
     PUT_SPIRV(to, OP_NEGATE, call[1], negated, x);
@@ -110,7 +111,8 @@ static void write_function(FILE *to, selection *self, const uint32_t *first) {
                          sizeof *each, 3, to);
         if (is_abs(each))
             write_abs(to, self, each);
-        if (is_stop(self, each) || is_abs(each) || op == OP_LOOP_MERGE || op == OP_SELECTION_MERGE || op == OP_LINE)
+        if (is_stop(self, each) || is_abs(each) || op == OP_LOOP_MERGE ||
+            op == OP_SELECTION_MERGE || op == OP_LINE)
             continue;
         for (uint32_t i = 0; i < length_of(each); i++) {
             const bool is_parent =
@@ -192,8 +194,8 @@ static cube_status select_kernel(kernel_code *code, selection *self, const char 
 cube_status cube__extract_spirv(kernel_code *code, const cube_module *module,
                                 const char *function) {
     selection self = {0};
-    const cube_status status =
-        cube__open_spirv(&self.file, module->bytes, module->size) ?: select_kernel(code, &self, function);
+    const cube_status status = cube__open_spirv(&self.file, module->bytes, module->size)
+                                   ?: select_kernel(code, &self, function);
     free(self.file.defined);
     free(self.kept);
     free(self.pending);

@@ -51,8 +51,8 @@ static inline const char *start_afresh(void) {
         "counting",
         device.backend == CUBE_BACKEND_CUDA
             ? "printf . >>\"${0%/*}/runs\"; PATH=$PATH:/usr/local/cuda/bin exec nvcc \"$@\""
-            : ON_OPENCL ? "printf . >>\"${0%/*}/runs\"; exec \"${OPENCL_CLANG:-clang-19}\" \"$@\""
-            : "printf . >>\"${0%/*}/runs\"; exec cc \"$@\"");
+        : ON_OPENCL ? "printf . >>\"${0%/*}/runs\"; exec \"${OPENCL_CLANG:-clang-19}\" \"$@\""
+                    : "printf . >>\"${0%/*}/runs\"; exec cc \"$@\"");
 }
 
 static inline size_t compiler_runs(void) {

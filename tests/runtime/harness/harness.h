@@ -54,7 +54,8 @@ extern cube_device_info device;
 
 /* An OpenCL device may have as little as 32 KB. */
 #define NEEDS_SHARED(kilobytes) \
-    SKIP_UNLESS(!ON_OPENCL || device.max_shared_bytes >> 10 >= (kilobytes), "too little shared memory")
+    SKIP_UNLESS(!ON_OPENCL || device.max_shared_bytes >> 10 >= (kilobytes), \
+                "too little shared memory")
 
 /* The call returns CUBE_OK. */
 #define OK(...) expect_status(HERE, (__VA_ARGS__), CUBE_OK, (const char *)NULL)

@@ -12,6 +12,12 @@ static const char *const backends[] = {"opencl", NULL};
 static const char *const backends[] = {"cuda", "cpu", NULL};
 #endif
 
+#if TYPE_SHARE == 4
+#define IS_SHORT true
+#else
+#define IS_SHORT false
+#endif
+
 cube_client *client;
 cube_device_info device;
 
@@ -116,7 +122,7 @@ static const char *outcome_of(int index) {
     return failed ? "failed" : skip_reason ? "skipped" : "passed";
 }
 
-/* Only a missing device skips. Any other trouble in opening it fails each test. */
+/* Only a missing device skips, or a driver with no SPIR-V. Other trouble fails each test. */
 static bool is_present(void) {
     const cube_status status = cube_open(&client, backend);
     if (status == CUBE_OK && cube_info(client, &device) == CUBE_OK)
@@ -125,7 +131,17 @@ static bool is_present(void) {
         printf("  %s: %s\n", backend, cube_last_error());
     (void)cube_close(client);
     client = NULL;
-    return status != CUBE_ERROR_NO_DEVICE;
+    return status != CUBE_ERROR_NO_DEVICE &&
+           !(status == CUBE_ERROR_UNSUPPORTED && strcmp(backend, "opencl") == 0);
+}
+
+/* OpenCL takes seconds over each of the library's instances, so its short suite tries few. */
+static bool is_left_out(const test_case *test) {
+    const char *file = strstr(test->file, "library/");
+    return IS_SHORT && file &&
+           !has_word("library/cross_entropy.c library/long_sums.c library/paths.c "
+                     "library/profile.c library/small_device.c",
+                     file, strlen(file));
 }
 
 static bool run_backend(FILE *results) {
@@ -135,7 +151,8 @@ static bool run_backend(FILE *results) {
         for (int index = 0; index < test_count; index++) {
             if (tests[index].dtype != dtype || !is_wanted(&tests[index]))
                 continue;
-            const char *outcome = present ? outcome_of(index) : "skipped";
+            const char *outcome =
+                present && !is_left_out(&tests[index]) ? outcome_of(index) : "skipped";
             (void)fprintf(results, "%s %s %s\n", backend, column_of(&tests[index]), outcome);
             passed = passed && strcmp(outcome, "failed") != 0;
         }

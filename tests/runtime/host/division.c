@@ -7,7 +7,8 @@
 enum { HANDLED = 7 };
 
 #if defined __x86_64__ && !defined __SANITIZE_ADDRESS__
-#define WHERE_IT_TRAPS() SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "a GPU does not trap")
+#define WHERE_IT_TRAPS() \
+    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "a GPU does not trap")
 #else
 #define WHERE_IT_TRAPS() SKIP_UNLESS(false, "it does not trap, or a sanitizer has the signal")
 #endif

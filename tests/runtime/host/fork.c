@@ -4,7 +4,8 @@
 
 #include "hazards.h"
 
-#define ON_THE_HOST() SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "it is about the host")
+#define ON_THE_HOST() \
+    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "it is about the host")
 
 typedef struct inheritance {
     cube_client *client;
@@ -93,8 +94,8 @@ TEST(a_child_refuses_a_client_that_another_thread_was_using) {
 static bool cannot_open_a_gpu(void *context) {
     cube_client *fresh;
     (void)context;
-    return cube_open(&fresh, device.device) == CUBE_ERROR_DEVICE && strstr(cube_last_error(), "fork") &&
-           cube_open(&fresh, "cpu") == CUBE_OK;
+    return cube_open(&fresh, device.device) == CUBE_ERROR_DEVICE &&
+           strstr(cube_last_error(), "fork") && cube_open(&fresh, "cpu") == CUBE_OK;
 }
 
 TEST(a_child_refuses_its_parents_gpu) {

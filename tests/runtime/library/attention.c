@@ -80,6 +80,7 @@ static attention_trial filling_trial(size_t queries, size_t keys, size_t dim) {
 }
 
 TEST(attention_is_right_in_blocks_of_128) {
+    NEEDS_STREAMS();
     static const size_t lengths[][2] = {{128, 128}, {120, 70},  {100, 200},
                                         {250, 129}, {256, 256}, {128, 400}};
     static const size_t dims[] = {64, 136, 256, 72, 128, 192, 40};
@@ -108,6 +109,7 @@ TEST(attention_takes_its_options_in_blocks_of_128) {
 
 /* Each cube of Hopper's kernel takes several, and causal ones in pairs. */
 TEST(attention_takes_more_blocks_than_processors) {
+    NEEDS_STREAMS();
     for (size_t round = 0; round < by_backend(1, 2, 2); round++) {
         attention_trial p = filling_trial(380, by_backend(130, 300, 400), 72);
         p.options.causal = round % 2 == 0;

@@ -104,6 +104,7 @@ static attention_trial of_size(cube_dtype dtype, size_t queries, size_t keys, si
 }
 
 TEST(attentions_gradients_stream_heads_of_64_and_128) {
+    NEEDS_STREAMS();
     static const size_t dims[] = {64, 128, 40, 96};
     const char *streams = on_gpu_else("attention/backward_streams", "attention/backward_tiles");
     for (size_t round = 0; round < by_backend(8, 8, 24); round++) {

@@ -79,6 +79,7 @@ static attention_trial paged(cube_dtype dtype, cube_dtype of_cache, size_t queri
 }
 
 TEST(a_few_queries_read_their_pages_in_place) {
+    NEEDS_STREAMS();
     static const size_t dims[] = {64, 128, 136};
     for (size_t round = 0; round < 6; round++) {
         const cube_dtype dtype = round % 2 ? CUBE_F16 : CUBE_BF16;

@@ -73,6 +73,11 @@ static bool is_due(size_t path, edge_trial *family) {
     return paths[path].takes == family && (paths[path].devices & here);
 }
 
+/* See NEEDS_STREAMS. */
+static bool may_not_fit(size_t path) {
+    return ON_OPENCL && (strstr(paths[path].name, "streams") || strstr(paths[path].name, "listed"));
+}
+
 static void note_path(bool *taken, edge_trial *family) {
     if (strcmp(cube_last_path(), "empty") == 0)
         return;
@@ -86,7 +91,7 @@ static void note_path(bool *taken, edge_trial *family) {
 
 static const char *missing_path(const bool *taken, edge_trial *family) {
     for (size_t path = 0; path < LENGTH(paths); path++)
-        if (is_due(path, family) && !taken[path])
+        if (is_due(path, family) && !taken[path] && !may_not_fit(path))
             return paths[path].name;
     return NULL;
 }

@@ -54,6 +54,11 @@ static inline bool is_slow(void) {
 #endif
 }
 
+/* OpenCL, or the simulator with CUBE_PORTABLE=1. */
+static inline bool is_portable(void) {
+    return ON_OPENCL || !(device.features & CUBE_FEATURE_LONE_PLANES);
+}
+
 /* An amount of work that suits the backend. */
 static inline size_t by_backend(size_t sim, size_t cpu, size_t gpu) {
     return is_slow() ? sim : device.backend == CUBE_BACKEND_CPU ? cpu : gpu;
@@ -63,6 +68,9 @@ static inline size_t by_backend(size_t sim, size_t cpu, size_t gpu) {
 static inline const char *on_gpu_else(const char *gpu, const char *cpu) {
     return device.backend == CUBE_BACKEND_CPU ? cpu : gpu;
 }
+
+/* Attention's streamed kernels take more shared memory than an OpenCL device may have. */
+#define NEEDS_STREAMS() NEEDS_SHARED(122)
 
 static inline const char *on_hopper_else(const char *hopper, const char *other) {
     return device.features & CUBE_FEATURE_SM90A ? hopper : other;

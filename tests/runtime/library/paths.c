@@ -46,7 +46,8 @@ static void expect_rows_take(const char *path, cube_dtype dtype, size_t columns)
     const cube_tensor x = zeros(dtype, cube_shape(2, columns));
     const cube_tensor weight = zeros(dtype, cube_shape(columns));
     TAKES(path, cube_softmax(client, x, x));
-    TAKES(path, cube_layer_norm(client, x, x, weight, weight, NULL));
+    OK(cube_layer_norm(client, x, x, weight, weight, NULL));
+    expect_path(HERE, is_portable() && strcmp(path, "norm/teams") == 0 ? "norm/tiles" : path);
     TAKES(path, cube_rms_norm(client, x, x, weight, NULL));
 }
 
@@ -105,6 +106,7 @@ static void expect_attention_takes(const char *path, cube_dtype dtype, size_t qu
 }
 
 TEST(attention_takes_each_of_its_paths) {
+    NEEDS_STREAMS();
     const char *streams = on_gpu_else("attention/streams", "attention/tiles");
     const char *hopper = on_hopper_else("attention/wgmma", streams);
     expect_attention_takes(on_gpu_else("attention/decode", "attention/decode_cpu"), CUBE_F32, 4, 50,

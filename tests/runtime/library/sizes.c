@@ -37,6 +37,7 @@ TEST(the_library_needs_under_one_percent_of_extra_memory) {
 
 TEST(the_library_reports_a_workspace_that_does_not_fit) {
     enum { COUNT = 1 << 19 };
+    SKIP_UNLESS(!ON_OPENCL || device.processors >= 4, "so few processors need no workspace");
     cap_memory((COUNT + 1) * sizeof(f32));
     const cube_tensor both = zeros(CUBE_F32, cube_shape(COUNT + 1));
     const cube_tensor x = cube_slice(both, 0, 0, COUNT);

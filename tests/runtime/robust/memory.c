@@ -9,7 +9,8 @@ cube_extern(negate);
 /* On OpenCL the library frees what open_memstream took, which is not counted. */
 static void expect_holdings(holdings before, const char *name, long step) {
     const holdings after = library_holdings();
-    ck_assert_msg(ON_OPENCL ? after.heap_bytes <= before.heap_bytes : memcmp(&before, &after, sizeof after) == 0,
+    ck_assert_msg(ON_OPENCL ? after.heap_bytes <= before.heap_bytes
+                            : memcmp(&before, &after, sizeof after) == 0,
                   "%s, at %ld, kept %ld bytes of heap, %ld mapped bytes and %ld threads", name,
                   step, after.heap_bytes - before.heap_bytes,
                   after.mapped_bytes - before.mapped_bytes, after.threads - before.threads);

@@ -150,7 +150,8 @@ TEST(an_entry_for_a_row_that_the_kernel_lacks_is_replaced) {
 }
 
 TEST(a_file_cut_or_changed_at_any_byte_is_ignored) {
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "the file is read alike on every device");
+    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL,
+                "the file is read alike on every device");
     tuning *t = with_one_entry();
     char *good = read_file(CACHE);
     const size_t length = strlen(good);
@@ -249,7 +250,8 @@ static bool add_entries(tuning *t, int process) {
 }
 
 TEST(processes_that_write_at_once_lose_no_entry) {
-    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL, "a child cannot use its parent's GPU");
+    SKIP_UNLESS(device.backend != CUBE_BACKEND_CUDA && !ON_OPENCL,
+                "a child cannot use its parent's GPU");
     tuning *t = with_one_entry();
     pid_t children[PROCESSES];
     int succeeded = 0;

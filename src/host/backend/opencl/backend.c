@@ -1,7 +1,6 @@
 /* The OpenCL backend: one in-order queue, on the process's context for the device. */
 #include <string.h>
 
-#include "../../module/portable.h"
 #include "device.h"
 
 enum { NVIDIA = 0x10de };
@@ -42,7 +41,7 @@ static uint32_t features_of(const opencl_device *device) {
     if (device->takes_ptx)
         return CUBE_FEATURE_GPU | CUBE__USUAL_FEATURES;
     return CUBE_FEATURE_GPU | (has_planes(device) ? CUBE_FEATURE_PLANES : 0) |
-(device->runs_in_rounds ? CUBE_FEATURE_EARLY_RETURN | CUBE_FEATURE_LONE_PLANES : 0) |
+           (device->runs_in_rounds ? CUBE_FEATURE_EARLY_RETURN | CUBE_FEATURE_LONE_PLANES : 0) |
            (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_fp64") ? CUBE_FEATURE_F64 : 0) |
            (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics")
                 ? CUBE_FEATURE_ATOMICS_64
@@ -56,6 +55,10 @@ static cube_status describe(cube_device_info *info, opencl_device *device, int o
     char *name = ask_for_list(device, CL_DEVICE_NAME, &size);
     (void)snprintf(info->name, sizeof info->name, "%.127s", name ? name : "");
     free(name);
+    char *version = ask_for_list(device, CL_DRIVER_VERSION, &size);
+    device->identity = cube__digest_of(version, version ? size : 0);
+    cube__digest_text(&device->identity, info->name);
+    free(version);
     TRY(ASK(device, CL_DEVICE_VENDOR_ID, vendor));
     TRY(ASK(device, CL_DEVICE_SINGLE_FP_CONFIG, floats));
     TRY(ASK(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, units));

@@ -4,8 +4,10 @@
 
 #include <cube/detail/abi/portable.h>
 
+#include "../../core/digest.h"
 #include "../../launch/known.h"
 #include "../../launch/plan.h"
+#include "../../module/portable.h"
 #include "../../queue/queue.h"
 #include "driver.h"
 
@@ -15,6 +17,7 @@ typedef struct opencl_device {
     void *id, *context, *queue;
     bool takes_ptx, rounds_well, runs_in_rounds;
     uint64_t largest_buffer;
+    digest identity; /* of the device and its driver */
 
     void *state;                              /* a buffer with a cube__portable_state */
     _Atomic uint32_t news[2];                 /* the last copy of its first two words */
@@ -45,6 +48,9 @@ void *cube__opencl_buffer(const void *address);
 static inline size_t cube__opencl_offset(const void *address) {
     return (uintptr_t)address % ((uintptr_t)1 << OFFSET_BITS);
 }
+
+/* build.c */
+cube_status cube__opencl_build(const opencl_device *device, const kernel_code *code, void **kernel);
 
 /* launch.c */
 cube_status cube__opencl_accept(cube_client *client, const cube_kernel *kernel);

@@ -15,7 +15,9 @@ enum {
     CL_DEVICE_TYPE = 0x1000, CL_DEVICE_VENDOR_ID = 0x1001, CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002,
     CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004, CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010,
     CL_DEVICE_SINGLE_FP_CONFIG = 0x101B, CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F,
-    CL_DEVICE_LOCAL_MEM_SIZE = 0x1023, CL_DEVICE_NAME = 0x102B, CL_DEVICE_VERSION = 0x102F, CL_DEVICE_EXTENSIONS = 0x1030,
+    CL_DEVICE_LOCAL_MEM_SIZE = 0x1023, CL_DEVICE_NAME = 0x102B, CL_DRIVER_VERSION = 0x102D,
+    CL_DEVICE_VERSION = 0x102F, CL_DEVICE_EXTENSIONS = 0x1030,
+    CL_PROGRAM_BINARY_SIZES = 0x1165, CL_PROGRAM_BINARIES = 0x1166,
     CL_DEVICE_IL_VERSION = 0x105B, CL_PROGRAM_BUILD_LOG = 0x1183, CL_KERNEL_WORK_GROUP_SIZE = 0x11B0,
     CL_KERNEL_LOCAL_MEM_SIZE = 0x11B2, CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3,
     CL_PROFILING_COMMAND_END = 0x1283, CL_DEVICE_SUB_GROUP_SIZES_INTEL = 0x4108
@@ -45,6 +47,7 @@ enum {
     X(void *, clCreateProgramWithIL, void *, const void *, size_t, int *) \
     X(void *, clCreateProgramWithBinary, void *, uint32_t, void *const *, const size_t *, char *const *, int *, int *) \
     X(int, clBuildProgram, void *, uint32_t, void *const *, const char *, void *, void *) \
+    X(int, clGetProgramInfo, void *, CL_ANSWER) \
     X(int, clGetProgramBuildInfo, void *, void *, CL_ANSWER) \
     X(int, clReleaseProgram, void *) \
     X(void *, clCreateKernel, void *, const char *, int *) \

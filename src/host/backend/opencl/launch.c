@@ -1,45 +1,14 @@
-/* Building and launching kernels: see detail/abi/portable.h. */
+/* Launching kernels: see detail/abi/portable.h. */
 #include <string.h>
 
 #include "../../launch/launch.h"
-#include "../../module/portable.h"
 #include "device.h"
-
-static cube_status explain(const opencl_device *device, void *program, int error) {
-    size_t size = 0;
-    (void)cube__cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (!log)
-        return cube__out_of_memory();
-    (void)cube__cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log,
-                                         NULL);
-    const cube_status status =
-        FAIL(CUBE_ERROR_DEVICE, "the driver does not build it, with error %d: %s", error, log);
-    free(log);
-    return status;
-}
-
-/* The kernel keeps its program. */
-static cube_status build(const opencl_device *device, const kernel_code *code, void **kernel) {
-    void *program;
-    TRY(device->takes_ptx
-            ? CL_MAKE(program, clCreateProgramWithBinary, device->context, 1, &device->id,
-                      &code->size, &code->bytes, NULL)
-            : CL_MAKE(program, clCreateProgramWithIL, device->context, code->bytes, code->size));
-    const int error = cube__cl.clBuildProgram(
-        program, 1, &device->id,
-        device->rounds_well ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL, NULL);
-    const cube_status status = error ? explain(device, program, error)
-                                     : CL_MAKE(*kernel, clCreateKernel, program, code->function);
-    (void)cube__cl.clReleaseProgram(program);
-    return status;
-}
 
 static cube_status load(const cube_client *client, const kernel_code *code, loaded_kernel *loaded) {
     const opencl_device *device = client->device;
     size_t units = 0;
     TRY(cube__check_features(client, code->needs));
-    TRY(build(device, code, &loaded->handle));
+    TRY(cube__opencl_build(device, code, &loaded->handle));
     (void)cube__cl.clGetKernelWorkGroupInfo(loaded->handle, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                                             sizeof units, &units, NULL);
     (void)cube__cl.clGetKernelWorkGroupInfo(loaded->handle, device->id, CL_KERNEL_LOCAL_MEM_SIZE,

@@ -139,15 +139,15 @@ static cube_status copy(cube_client *client, const transfer *piece, bool block) 
     const size_t first = cube__opencl_offset(piece->device), before = piece->rows - 1;
     const size_t origin[3] = {first % (piece->pitch ? piece->pitch : 1),
                               first / (piece->pitch ? piece->pitch : 1)};
-    const size_t zeros[3] = {0}, region[3] = {piece->width, before, 1};
+    const size_t zeros[3] = {0}, extents[3] = {piece->width, before, 1};
     const size_t last = first + before * piece->pitch;
     char *host = piece->host + before * piece->width;
     TRY(cube__opencl_count_work(device));
     if (before && piece->to_host)
-        TRY(CL(clEnqueueReadBufferRect, device->queue, handle, false, origin, zeros, region,
+        TRY(CL(clEnqueueReadBufferRect, device->queue, handle, false, origin, zeros, extents,
                piece->pitch, 0, piece->width, 0, piece->host, 0, NULL, NULL));
     else if (before)
-        TRY(CL(clEnqueueWriteBufferRect, device->queue, handle, false, origin, zeros, region,
+        TRY(CL(clEnqueueWriteBufferRect, device->queue, handle, false, origin, zeros, extents,
                piece->pitch, 0, piece->width, 0, piece->host, 0, NULL, NULL));
     if (piece->to_host)
         return CL(clEnqueueReadBuffer, device->queue, handle, block, last, piece->width, host, 0,

@@ -8,6 +8,8 @@
 /* The optimiser forgets what these operands hold. The second also stays where it is. */
 #define CUBE__BLUR(...) asm("" : __VA_ARGS__)
 #define CUBE__HIDE(...) asm volatile("" : __VA_ARGS__)
+#define CUBE__IN_REGISTER "+r"
+#define CUBE__IN_PAIR "+l"
 
 /* One slot for each plane. Calls take turns with two sets, so each needs only one barrier: by the
  * time a set is written again, every unit has passed the barrier of the call in between. */

@@ -37,7 +37,7 @@ CUBE__INLINE void cube__each_address(const cube__patch &patch, uint32_t first, W
             work(step * width + lane, column + lane < inside, spot, address + lane * stride);
         address += 8 * stride;
         column += 8;
-        CUBE__HIDE("+l"(address), "+r"(column));
+        CUBE__HIDE(CUBE__IN_PAIR(address), CUBE__IN_REGISTER(column));
     }
 }
 
@@ -120,7 +120,7 @@ template <class Element, uint32_t steps, uint32_t width, uint32_t across, bool t
 CUBE__INLINE void cube__store_any(cube__patch patch, const Lane *lanes) {
     /* In a loop, the optimiser would else keep every piece's offset in a register. */
     if constexpr (across > 0)
-        CUBE__HIDE("+l"(patch.strides[0]), "+l"(patch.strides[1]));
+        CUBE__HIDE(CUBE__IN_PAIR(patch.strides[0]), CUBE__IN_PAIR(patch.strides[1]));
     if constexpr (CUBE__NVIDIA_ARCH && turned && across > 0 && sizeof(Element) == 2 &&
                   steps % (2 * across ?: 1) == 0) {
         if (patch.layout.kind == CUBE__ACCUMULATOR &&

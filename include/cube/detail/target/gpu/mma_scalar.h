@@ -77,6 +77,35 @@ CUBE__INLINE Sum cube__term_of(const cube__staged_operand &operand, uint32_t lay
         return term;
 }
 
+/* Narrow floats into an accumulator, with one right operand for all layers. Its columns are a
+ * constant apart, so their addresses take few registers. */
+template <class Plan>
+CUBE__INLINE void cube__multiply_narrow(float *sums, const cube__staged_operand &a,
+                                        const cube__staged_operand &b, uint32_t depth) {
+    typedef typename Plan::A A;
+    typedef typename Plan::B B;
+    constexpr uint32_t down = 2 * Plan::strips, across = Plan::columns / 4;
+    const uint32_t unit = cube__unit_at(0), plane = unit / CUBE__PLANE, lane = unit % CUBE__PLANE;
+    CUBE__KEEP_LOOP
+    for (uint32_t k = 0; k < depth; k++) {
+        float left[down];
+#pragma unroll
+        for (uint32_t i = 0; i < down; i++) {
+            const uint32_t strip = Plan::strip(plane, i / 2);
+            left[i] = cube__term_of<A, float, false>(a, Plan::layer(strip),
+                                                     Plan::row(strip) + i % 2 * 8 + lane / 4, k);
+        }
+#pragma unroll
+        for (uint32_t j = 0; j < across; j++) {
+            const float right = cube__widen(*(const typename B::Element *)cube__operand_at<B>(
+                b, 0, Plan::column(plane, j / 4) + j / 2 % 2 * 8 + j % 2, 0, lane % 4 * 2, k));
+#pragma unroll
+            for (uint32_t i = 0; i < down; i++)
+                sums[i * across + j] = __builtin_fmaf(left[i], right, sums[i * across + j]);
+        }
+    }
+}
+
 /* Into a tile of any layout. Integers wrap. */
 template <class Plan, bool tf32, class Sum>
 CUBE__INLINE void cube__multiply_plainly(Sum *sums, cube__layout layout,

@@ -182,7 +182,7 @@ template <class Element, uint32_t width> struct cube__piece_words {
 /* Hides a value from the optimiser. It would else work out all that a rare path needs ahead of a
  * loop, and hold that in registers. */
 CUBE__INLINE cube__spot cube__rare(cube__spot spot) {
-    CUBE__HIDE("+r"(spot.at[2]));
+    CUBE__HIDE(CUBE__IN_REGISTER(spot.at[2]));
     return spot;
 }
 

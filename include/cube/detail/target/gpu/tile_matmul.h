@@ -60,6 +60,9 @@ CUBE__INLINE void cube__multiply_staged(Tile &sums, cube__layout layout,
         cube__multiply_f32<Plan>(sums.cube__lanes, a, b, depth);
     else if constexpr (in_strips && !true_f32 && CUBE__NVIDIA_ARCH >= 800)
         cube__multiply_by_planes<Plan>(sums.cube__lanes, a, b, depth, held);
+    else if constexpr (in_strips && !CUBE__NVIDIA_ARCH && Plan::B::layers == 1 &&
+                       CUBE__IN_SET(Plan::A::dtype, CUBE__NARROW_SET))
+        cube__multiply_narrow<Plan>(sums.cube__lanes, a, b, depth);
     else
         cube__multiply_plainly<Plan, tf32>(sums.cube__lanes, layout, a, b, depth);
 }

@@ -19,7 +19,7 @@ struct cube__cursor {
 #define cube__set_cursor(cursor, fetch, units) false
 #define CUBE__FOLLOW_FETCH(...) false
 
-#define cube__unit_anew cube__unit
+#define cube__unit_anew() cube__unit_at(0)
 #define cube__keep_address(cells) (cells)
 #define cube__is_elected() false
 #define cube__await(site, cell, parity) cube__barrier(site, true)

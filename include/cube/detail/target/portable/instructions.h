@@ -5,7 +5,6 @@
 
 #define CUBE__NVIDIA_ARCH 0
 #define CUBE__BLUR(...) (void)0
-#define CUBE__HIDE(...) (void)0
 #define __noinline__ __attribute__((noinline))
 
 typedef uint32_t uint2 __attribute__((ext_vector_type(2), may_alias));

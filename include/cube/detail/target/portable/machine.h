@@ -39,6 +39,9 @@
 #define CUBE__FENCE_CUBE() __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup")
 #define CUBE__FENCE_DEVICE() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent")
 #define CUBE__STOP() (void)0
+#define CUBE__HIDE(...) asm volatile("" : __VA_ARGS__)
+#define CUBE__IN_REGISTER "+v"
+#define CUBE__IN_PAIR "+v"
 #define CUBE__BOUNDS(units, resident) __attribute__((amdgpu_flat_work_group_size(1, units ?: 1024)))
 
 #else
@@ -81,6 +84,10 @@ enum { CUBE__DEVICE_SCOPE = 1, CUBE__CUBE_SCOPE, CUBE__PLANE_SCOPE, CUBE__ALL_ME
 #define CUBE__STOP cube__stop_if_alone
 #define CUBE__BOUNDS(units, resident)
 
+#endif
+
+#ifndef CUBE__HIDE
+#define CUBE__HIDE(...) (void)0
 #endif
 
 #ifndef CUBE__FLAT_UNIT

@@ -5,8 +5,12 @@
 #include "../../abi/portable.h"
 #include "machine.h"
 
+/* AMD's compiler would work out every address ahead of a loop, and spill them. */
 CUBE__DEVICE uint32_t cube__unit_at(int axis) {
-    return CUBE__UNIT_AT(axis);
+    uint32_t at = CUBE__UNIT_AT(axis);
+    CUBE__HIDE(CUBE__IN_REGISTER(at));
+    __builtin_assume(at < 1024);
+    return at;
 }
 
 CUBE__DEVICE uint32_t cube__units_on(int axis) {

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Usage: run.sh SIMULATOR_SUITE [OPENCL_SUITE]
+# What stands in for the GPUs that no test runs on.
+set -uo pipefail
+cd "$(dirname "$0")/../.." || exit
+status=0
+
+echo 'With CUBE_PORTABLE=1:'
+CUBE_PORTABLE=1 ONLY=library/ tests/table.sh "$1" || status=1
+
+echo 'With 48 KB of shared memory, if the driver is PoCL:'
+[[ -n ${2:-} ]] || export ABSENT=opencl
+POCL_CPU_LOCAL_MEM_SIZE=49152 BACKENDS=opencl ONLY=library/small_device tests/table.sh "${@:2}" || status=1
+
+tests/opencl/amd.sh || status=1
+exit $status
