@@ -136,6 +136,10 @@ bool is_accurate(const char *name, const char *form, cube_tensor operands, cube_
         if ((f->binary == copysignl && isnan(y[i])) ||
             (f->unary == lgammal && x[i] > -23.001 && x[i] < -2.263))
             continue;
+        /* PoCL's tgamma underflows to +0 from either side. */
+        if (ON_OPENCL && f->unary == tgammal && actual[i] == 0 &&
+            fabsl(tgammal(x[i])) < (dtype == CUBE_F32 ? FLT_TRUE_MIN : DBL_TRUE_MIN))
+            continue;
         const number exact = f->unary    ? f->unary(x[i])
                              : f->binary ? f->binary(x[i], y[i])
                                          : fmal(x[i], y[i], z[i]);

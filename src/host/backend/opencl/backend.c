@@ -8,57 +8,43 @@ enum { NVIDIA = 0x10de };
 #define ASK(device, name, answer) \
     CL(clGetDeviceInfo, (device)->id, name, sizeof(answer), &(answer), NULL)
 
-/* A new buffer of the answer and zeros after it, or null if the device has none. */
-static void *ask_for_list(const opencl_device *device, uint32_t name, size_t *size) {
-    *size = 0;
-    void *list = cube__cl.clGetDeviceInfo(device->id, name, 0, NULL, size) == 0
-                     ? calloc(*size + 1, 1)
-                     : NULL;
-    if (list)
-        (void)cube__cl.clGetDeviceInfo(device->id, name, *size, list, NULL);
-    return list;
-}
+/* What a driver says of its device. A text or a list that it lacks is empty. */
+typedef struct answers {
+    char name[1024], version[1024], driver[1024], languages[1024], extensions[1 << 15];
+    size_t plane_sizes[1 << 13]; /* PoCL lists each up to its largest cube */
+} answers;
 
-static bool lists(const opencl_device *device, uint32_t name, const char *word) {
-    size_t size;
-    char *list = ask_for_list(device, name, &size);
-    const bool found = list && strstr(list, word);
-    free(list);
-    return found;
-}
+#define ASK_IF_KNOWN(device, name, answer) \
+    (void)cube__cl.clGetDeviceInfo((device)->id, name, sizeof(answer) - sizeof *(answer), answer, \
+                                   NULL)
 
-static bool has_planes(const opencl_device *device) {
-    size_t size, *sizes = ask_for_list(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, &size);
+static bool has_planes(const answers *said) {
     bool found = false;
-    for (size_t i = 0; sizes && i < size / sizeof *sizes; i++)
-        found |= sizes[i] == CUBE__PLANE;
-    free(sizes);
-    return found && lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle");
+    for (size_t i = 0; i < sizeof said->plane_sizes / sizeof *said->plane_sizes; i++)
+        found |= said->plane_sizes[i] == CUBE__PLANE;
+    return found && strstr(said->extensions, "cl_khr_subgroup_shuffle");
 }
 
 /* OpenCL promises neither of CUDA's two guarantees, but PTX does, and so do rounds. */
-static uint32_t features_of(const opencl_device *device) {
+static uint32_t features_of(const opencl_device *device, const answers *said) {
     if (device->takes_ptx)
         return CUBE_FEATURE_GPU | CUBE__USUAL_FEATURES;
-    return CUBE_FEATURE_GPU | (has_planes(device) ? CUBE_FEATURE_PLANES : 0) |
+    return CUBE_FEATURE_GPU | (has_planes(said) ? CUBE_FEATURE_PLANES : 0) |
            (device->runs_in_rounds ? CUBE_FEATURE_EARLY_RETURN | CUBE_FEATURE_LONE_PLANES : 0) |
-           (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_fp64") ? CUBE_FEATURE_F64 : 0) |
-           (lists(device, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics")
-                ? CUBE_FEATURE_ATOMICS_64
-                : 0);
+           (strstr(said->extensions, "cl_khr_fp64") ? CUBE_FEATURE_F64 : 0) |
+           (strstr(said->extensions, "cl_khr_int64_base_atomics") ? CUBE_FEATURE_ATOMICS_64 : 0);
 }
 
-static cube_status describe(cube_device_info *info, opencl_device *device, int ordinal) {
+static cube_status describe_with(cube_device_info *info, opencl_device *device, answers *said) {
     uint32_t vendor;
     uint64_t floats;
-    size_t units, size;
-    char *name = ask_for_list(device, CL_DEVICE_NAME, &size);
-    (void)snprintf(info->name, sizeof info->name, "%.127s", name ? name : "");
-    free(name);
-    char *version = ask_for_list(device, CL_DRIVER_VERSION, &size);
-    device->identity = cube__digest_of(version, version ? size : 0);
-    cube__digest_text(&device->identity, info->name);
-    free(version);
+    size_t units;
+    ASK_IF_KNOWN(device, CL_DEVICE_NAME, said->name);
+    ASK_IF_KNOWN(device, CL_DEVICE_VERSION, said->version);
+    ASK_IF_KNOWN(device, CL_DRIVER_VERSION, said->driver);
+    ASK_IF_KNOWN(device, CL_DEVICE_IL_VERSION, said->languages);
+    ASK_IF_KNOWN(device, CL_DEVICE_EXTENSIONS, said->extensions);
+    ASK_IF_KNOWN(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, said->plane_sizes);
     TRY(ASK(device, CL_DEVICE_VENDOR_ID, vendor));
     TRY(ASK(device, CL_DEVICE_SINGLE_FP_CONFIG, floats));
     TRY(ASK(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, units));
@@ -66,19 +52,28 @@ static cube_status describe(cube_device_info *info, opencl_device *device, int o
     TRY(ASK(device, CL_DEVICE_LOCAL_MEM_SIZE, info->max_shared_bytes));
     TRY(ASK(device, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes));
     TRY(ASK(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->largest_buffer));
+    device->identity = cube__digest_of(said, sizeof *said);
     device->takes_ptx = vendor == NVIDIA;
-    device->runs_in_rounds = lists(device, CL_DEVICE_VERSION, "PoCL") && has_planes(device);
-    device->rounds_well = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    (void)snprintf(info->device, sizeof info->device, "opencl:%d", ordinal);
+    device->runs_in_rounds = strstr(said->version, "PoCL") && has_planes(said);
+    device->divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    (void)snprintf(info->name, sizeof info->name, "%.127s", said->name);
     (void)snprintf(info->isa, sizeof info->isa, "%s",
                    (device->takes_ptx ? cube__ptx_format : cube__spirv_format).name);
-    if (!device->takes_ptx && !lists(device, CL_DEVICE_IL_VERSION, "SPIR-V"))
+    if (!device->takes_ptx && !strstr(said->languages, "SPIR-V"))
         return FAIL(CUBE_ERROR_UNSUPPORTED, "%s (%s) has a driver that takes no SPIR-V",
                     info->device, info->name);
     info->backend = CUBE_BACKEND_OPENCL;
-    info->features = features_of(device);
+    info->features = features_of(device, said);
     info->max_units = units < MAX_UNITS ? (uint32_t)units : MAX_UNITS;
     return CUBE_OK;
+}
+
+static cube_status describe(cube_device_info *info, opencl_device *device, int ordinal) {
+    answers *said = calloc(1, sizeof *said);
+    (void)snprintf(info->device, sizeof info->device, "opencl:%d", ordinal);
+    const cube_status status = said ? describe_with(info, device, said) : cube__out_of_memory();
+    free(said);
+    return status;
 }
 
 static cube_status opencl_open(cube_client *client, int ordinal, const cube_client_desc *desc) {

@@ -23,7 +23,7 @@ static cube_status build(const opencl_device *device, char *const *bytes, size_t
                   : CL_MAKE(*program, clCreateProgramWithIL, device->context, *bytes, size));
     const int error = cube__cl.clBuildProgram(
         *program, 1, &device->id,
-        device->rounds_well ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL, NULL);
+        device->divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL, NULL);
     const cube_status status = error ? explain(device, *program, error) : CUBE_OK;
     if (error)
         (void)cube__cl.clReleaseProgram(*program);

@@ -15,7 +15,7 @@ enum { MOST_SPARE_BUFFERS = 16 };
 
 typedef struct opencl_device {
     void *id, *context, *queue;
-    bool takes_ptx, rounds_well, runs_in_rounds;
+    bool takes_ptx, divides_exactly, runs_in_rounds;
     uint64_t largest_buffer;
     digest identity; /* of the device and its driver */
 

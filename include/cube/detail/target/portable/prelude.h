@@ -52,13 +52,10 @@ CUBE__OFFER_1(erf) CUBE__OFFER_1(erfc) CUBE__OFFER_1(exp) CUBE__OFFER_1(exp2) CU
 CUBE__OFFER_1(fabs) CUBE__OFFER_1(floor) CUBE__OFFER_1(lgamma) CUBE__OFFER_1(log) CUBE__OFFER_1(log10)
 CUBE__OFFER_1(log1p) CUBE__OFFER_1(log2) CUBE__OFFER_1(rint) CUBE__OFFER_1(round) CUBE__OFFER_1(rsqrt)
 CUBE__OFFER_1(sin) CUBE__OFFER_1(sinh) CUBE__OFFER_1(sqrt) CUBE__OFFER_1(tan) CUBE__OFFER_1(tanh)
-CUBE__OFFER_1(trunc)
+CUBE__OFFER_1(tgamma) CUBE__OFFER_1(trunc)
 CUBE__OFFER_2(atan2) CUBE__OFFER_2(copysign) CUBE__OFFER_2(fmax) CUBE__OFFER_2(fmin)
 CUBE__OFFER_2(fmod) CUBE__OFFER_2(hypot) CUBE__OFFER_2(pow)
 CUBE__OFFER(fma, CUBE__THREE_REALS, x, y, z)
-
-/* Far below zero it is 0 or NaN, with a period of 2, and PoCL's own is neither. */
-CUBE__OFFER(tgamma, CUBE__ONE_REAL, x < -200 ? fmod(x, (decltype(x))2) - 200 : x)
 
 CUBE__DEVICE void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes) {
     return __builtin_memcpy(to, from, bytes);
