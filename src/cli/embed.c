@@ -6,7 +6,7 @@ enum { LINE_BYTES = 64 };
 
 static void write_bytes(FILE *to, const compiled *code) {
     (void)fputs("    {\"", to);
-    for (size_t i = 0; i < code->size; i++) {
+    for (size_t i = 0; code->code && i < code->size; i++) {
         const unsigned char byte = (unsigned char)code->code[i];
         const bool is_plain = byte >= ' ' && byte <= '~' && !strchr("\"\\?", byte);
         (void)fprintf(to, is_plain ? "%c%s" : "\\%03o%s", byte,

@@ -127,7 +127,7 @@ static cube_status compile_instance(kernel_code *code, const cube__embedded *hol
     cube__append(&source, "#include \"../%s\"", file_of(holder, instance));
     for (size_t i = 0; i < 2 && instance->types[i]; i++) {
         cube__append(&types, "%s%s", i ? ", " : "", cube_dtype_name(instance->types[i]));
-        has_names = has_names && instance->types[i] <= CUBE_E5M2;
+        has_names = has_names && !cube__is_struct(instance->types[i]);
     }
     for (size_t i = 0; i < instance->constant_count; i++)
         cube__append(&configs, "%s%lld", i ? ", " : "", (long long)instance->constants[i]);

@@ -94,6 +94,7 @@ typedef struct layout {
 } layout;
 
 /* Appends a constant of integers, each on its own boundary. One that is no list is all zeros. */
+// NOLINTNEXTLINE(misc-no-recursion): it stops at DEEPEST
 static bool lay_out(layout *to, const spirv *file, const uint32_t *type, const uint32_t *value,
                     int depth) {
     const bool is_array = op_of(type) == OP_TYPE_ARRAY;

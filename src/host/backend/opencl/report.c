@@ -115,8 +115,8 @@ void cube__opencl_collect(cube_client *client) {
         if (state->logged)
             print_log(state);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only a key.
-        const known_kernel *known =
-            cube__table_find(&client->kernels, (const void *)(uintptr_t)state->kernel);
+        const void *kernel = (const void *)(uintptr_t)state->kernel;
+        const known_kernel *known = cube__table_find(&client->kernels, kernel);
         (void)snprintf(state->fault.kernel, sizeof state->fault.kernel, "%s",
                        known ? known->name : "(unloaded)");
         for (uint32_t axis = 0; state->faulted && axis < 3; state->unit /= state->units[axis++])
