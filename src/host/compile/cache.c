@@ -29,7 +29,8 @@ static bool is_private(const char *path) {
 }
 
 static bool find_folder(char *folder, const compile_request *request) {
-    return !request->options->memory_only && cube__cache_path(folder, "compiled-1/");
+    return !request->options->memory_only &&
+           cube__cache_path(folder, request->of_driver ? "opencl-1/" : "compiled-1/");
 }
 
 static text entry_name(const compile_request *request, const compiler *with) {

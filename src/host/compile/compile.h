@@ -22,7 +22,8 @@ typedef struct compile_request {
     bool for_gpu, for_opencl; /* by nvcc, or by clang */
     const char *files;        /* packed ones that the source may include, or null */
     const char *compiler;     /* as it was named */
-    digest key;               /* of all the above, and of cube's headers */
+    bool of_driver; /* it is for an OpenCL driver's binary, which has a folder of its own */
+    digest key;     /* of all the above, and of cube's headers */
 } compile_request;
 
 /* `includes` has a line for each file that the source included: see includes.c. */

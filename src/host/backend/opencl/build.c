@@ -1,4 +1,4 @@
-/* Has the driver build a kernel, and keeps its binary in the cache of cube_compile. */
+/* Has the driver build a kernel, and keeps its binary in a cache like that of cube_compile. */
 #include "../../compile/compile.h"
 #include "device.h"
 
@@ -45,6 +45,7 @@ static void keep_binary(const compile_request *request, const compiler *driver, 
 static cube_status build_once(const opencl_device *device, const kernel_code *code,
                               void **program) {
     const compile_request request = {.options = &(cube_compile_options){0},
+                                     .of_driver = true,
                                      .key = cube__digest_of(code->bytes, code->size)};
     const compiler driver = {"OpenCL", .identity = device->identity};
     compiled kept = {0};

@@ -132,7 +132,8 @@ cube_status cube__opencl_borrow(cube_client *client, void *memory, size_t bytes)
                 bytes, memory, client->info.device);
 }
 
-/* A driver may want the last row's whole pitch inside the buffer, so that row goes by itself. */
+/* A driver may want the last row's whole pitch inside the buffer, so that row goes by itself. A
+ * write that blocks need not wait for the ones before it. */
 static cube_status copy(cube_client *client, const transfer *piece, bool block) {
     opencl_device *device = client->device;
     void *handle = cube__opencl_buffer(piece->device);
@@ -144,10 +145,10 @@ static cube_status copy(cube_client *client, const transfer *piece, bool block) 
     char *host = piece->host + before * piece->width;
     TRY(cube__opencl_count_work(device));
     if (before && piece->to_host)
-        TRY(CL(clEnqueueReadBufferRect, device->queue, handle, false, origin, zeros, extents,
+        TRY(CL(clEnqueueReadBufferRect, device->queue, handle, block, origin, zeros, extents,
                piece->pitch, 0, piece->width, 0, piece->host, 0, NULL, NULL));
     else if (before)
-        TRY(CL(clEnqueueWriteBufferRect, device->queue, handle, false, origin, zeros, extents,
+        TRY(CL(clEnqueueWriteBufferRect, device->queue, handle, block, origin, zeros, extents,
                piece->pitch, 0, piece->width, 0, piece->host, 0, NULL, NULL));
     if (piece->to_host)
         return CL(clEnqueueReadBuffer, device->queue, handle, block, last, piece->width, host, 0,
