@@ -28,20 +28,20 @@ cube_kernel(pass_round, cube_scalar(u32, chosen), cube_scalar(u32, rounds), cube
 }
 
 TEST(barriers_may_lie_under_many_conditions) {
-    const u32 chosen = 0xa6c935, rounds = 9;
+    enum { CHOSEN = 0xa6c935, ROUNDS = 9 };
     const cube_tensor y = zeros(CUBE_U32, cube_shape(MEETING_UNITS));
     number expected[MEETING_UNITS];
-    OK(cube_launch(client, pass_round, ONE_CUBE(MEETING_UNITS), chosen, rounds, y));
+    OK(cube_launch(client, pass_round, ONE_CUBE(MEETING_UNITS), CHOSEN, ROUNDS, y));
     for (u32 unit = 0; unit < MEETING_UNITS; unit++) {
         u32 from = unit, added = 0, value = 0, kept = 0;
         for (u32 turn = 0; turn < TURNS; turn++)
-            if (chosen >> turn & 1)
+            if (CHOSEN >> turn & 1)
                 from++, added += turn;
-        for (u32 round = 0; round < rounds; round++) {
-            from += chosen >> round & 1;
+        for (u32 round = 0; round < ROUNDS; round++) {
+            from += CHOSEN >> round & 1;
             value = from % MEETING_UNITS + added;
             for (u32 i = 0; i < value % 5; i++)
-                kept += (value + i) % 4 == rounds % 4 ? i : 0;
+                kept += (value + i) % 4 == ROUNDS % 4 ? i : 0;
         }
         expected[unit] = value + 1000 * kept;
     }

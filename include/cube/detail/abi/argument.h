@@ -98,7 +98,7 @@ CUBE__NARROW(CUBE__DEFINE_NARROW_BOX, ~)
 
 #define CUBE__BOX(box, ...) \
     { \
-        CUBE__LET cube__given = (__VA_ARGS__); \
+        CUBE__LET cube__given = CUBE__WITHOUT_ENUM(__VA_ARGS__); \
         CUBE__REQUIRE(CUBE__BUILT_IN(cube__given) || \
                           CUBE__SAME(__typeof__(cube__given), cube_tensor) || \
                           CUBE__SAME(__typeof__(cube__given), cube_argument), \
@@ -130,7 +130,17 @@ template <class A> CUBE__HOST_INLINE void cube__box(cube_argument *box, const A 
         cube__box_signed(box, value);
 }
 #define CUBE__BOX_BY_TYPE(box, value) cube__box(box, value)
+
+/* nvcc cannot spell the type of a constant whose enum is local and has no name. */
+template <class A> CUBE__HOST_INLINE decltype(auto) cube__without_enum(const A &value) {
+    if constexpr (std::is_enum<A>::value)
+        return (typename std::underlying_type<A>::type)value;
+    else
+        return value;
+}
+#define CUBE__WITHOUT_ENUM(...) cube__without_enum((__VA_ARGS__))
 #else
+#define CUBE__WITHOUT_ENUM(...) (__VA_ARGS__)
 // clang-format off
 #define CUBE__NARROW_BOX_ROW(name, tag, number, c) cube_##name: cube__box_##name,
 #define CUBE__BOX_BY_TYPE(box, value) \
