@@ -22,13 +22,14 @@ exports_for_opencl() {
         prints 'axpy.*f32' "$cube" inspect axpy.module
 }
 
-# The kernels are in a static library, and a header that they include changes.
+# The kernels are in a static library, macros come from five places, and then a header changes.
 built_by_cmake() {
     mkdir -p 'with opencl/a folder' && cp main.c 'with opencl' &&
         { echo '#include <factor.h>' && sed 's/a \* cube_load/FACTOR * a * cube_load/' axpy.cu; } >'with opencl/axpy.cu' &&
-        echo '#define FACTOR ONE' >'with opencl/a folder/factor.h' &&
+        echo '#define FACTOR (ONE + TWO + THREE + NDEBUG - SIX)' >'with opencl/a folder/factor.h' &&
         cp "$checkout/tests/programs/cmake/static.cmake" 'with opencl/CMakeLists.txt' &&
-        cmake -S 'with opencl' -B embedded -DCMAKE_PREFIX_PATH="$prefix" -DCUBE_OPENCL="$opencl_isa" &&
+        cmake -S 'with opencl' -B embedded -DCMAKE_PREFIX_PATH="$prefix" -DCUBE_OPENCL="$opencl_isa" \
+            -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS='-D SIX=6' &&
         cmake --build embedded && prints '^opencl:0: 2 4 6 8$' "${on_opencl[@]}" embedded/app &&
         echo '#define FACTOR 2' >'with opencl/a folder/factor.h' &&
         cmake --build embedded && prints '^opencl:0: 4 8 12 16$' "${on_opencl[@]}" embedded/app

@@ -86,3 +86,35 @@ TEST(a_fault_between_barriers_has_its_line_and_the_client_goes_on) {
     OK(cube_launch(client, strays_between_barriers, ONE_CUBE(MEETING_UNITS), x, y));
     EXPECT(cube_slice(y, 0, 93, 96), 95, 0, 1);
 }
+
+cube_kernel(seeks_an_end, cube_in(u32, text), cube_out(u32, y)) {
+    u32 length = 0;
+    while (cube_load(text, length) != 9)
+        length++;
+    cube_store(y, UNIT_POS, from_next_unit(length));
+}
+
+TEST(a_fault_ends_a_loop_that_nothing_else_would) {
+    OK(cube_launch(client, seeks_an_end, ONE_CUBE(MEETING_UNITS), TENSOR(CUBE_U32, 1, 2),
+                   zeros(CUBE_U32, cube_shape(MEETING_UNITS))));
+    FAILS(CUBE_ERROR_FAULT, cube_wait(client), "'text'", "index 2");
+}
+
+cube_kernel(keeps_much, cube_out(u32, y)) {
+    u32 kept[1 << 12];
+    for (u32 i = 0; i < 1 << 12; i++)
+        kept[i] = i * UNIT_POS;
+    cube_sync();
+    cube_store(y, UNIT_POS, kept[UNIT_POS]);
+}
+
+TEST(many_variables_fit_or_are_refused) {
+    SKIP_UNLESS(ON_OPENCL, "the other devices have limits of their own");
+    const cube_tensor y = zeros(CUBE_U32, cube_shape(1024));
+    const cube_status status = cube_launch(client, keeps_much, ONE_CUBE(1024), y);
+    if (status != CUBE_OK) {
+        FAILS(CUBE_ERROR_LIMIT, status, "1024 units");
+        OK(cube_launch(client, keeps_much, ONE_CUBE(32), y));
+    }
+    EXPECT(cube_slice(y, 0, 2, 4), 4, 9);
+}

@@ -52,7 +52,7 @@ cube_status cube__translate(const compile_request *request, const char *folder) 
     cube__find_compiler(&translator, &second);
     if (!translator.path[0])
         return FAIL(CUBE_ERROR_UNSUPPORTED,
-                    "the cache lacks %s for spirv, and there is no '%s'; install it, or set "
+                    "%s needs a translator to SPIR-V, and there is no '%s'; install it, or set "
                     "LLVM_SPIRV to the name of one program",
                     request->name, second.compiler);
     return cube__run_compiler(

@@ -9,8 +9,9 @@
 typedef struct kernel_code {
     char *bytes, *function; /* the caller frees both, even on failure */
     size_t size, pool_bytes;
-    uint32_t needs; /* cube_feature bits */
-    bool in_rounds; /* the caller asks for spirv_rounds.c */
+    size_t unit_bytes; /* of variables that each unit keeps between rounds, or 0 */
+    uint32_t needs;    /* cube_feature bits */
+    bool in_rounds;    /* the caller asks for spirv_rounds.c */
 } kernel_code;
 
 typedef struct code_format {

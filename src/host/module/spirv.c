@@ -88,6 +88,21 @@ cube_status cube__open_spirv(spirv *file, const char *bytes, size_t size) {
     return in_function ? cube__damaged_spirv() : CUBE_OK;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a type names only earlier ones
+size_t cube__spirv_size(const spirv *file, const uint32_t *type) {
+    const uint32_t op = op_of(type), *inner = named_by(file, type, 2);
+    if (op == OP_TYPE_INT || op == OP_TYPE_FLOAT)
+        return (word_of(type, 2) + 7) / 8;
+    if ((op == OP_TYPE_VECTOR || op == OP_TYPE_ARRAY) && inner < type)
+        return cube__spirv_size(file, inner) *
+               (op == OP_TYPE_VECTOR ? word_of(type, 3) : word_of(named_by(file, type, 3), 3));
+    size_t size = op == OP_TYPE_STRUCT ? 0 : sizeof(uint64_t);
+    for (uint32_t i = 2; op == OP_TYPE_STRUCT && i < length_of(type); i++)
+        if (named_by(file, type, i) < type)
+            size += CUBE__ROUND_UP(cube__spirv_size(file, named_by(file, type, i)), 8);
+    return size;
+}
+
 typedef struct layout {
     size_t size, steps;
     char bytes[sizeof(cube__description)];

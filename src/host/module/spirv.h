@@ -37,6 +37,9 @@ cube_status cube__damaged_spirv(void);
 /* Whether that word of an instruction is an id. A switch's labels do not count. */
 bool cube__is_spirv_id(const uint32_t *instruction, uint32_t index);
 
+/* A type's bytes, or a few more. */
+size_t cube__spirv_size(const spirv *file, const uint32_t *type);
+
 /* spirv_kernel.c, and spirv_rounds.c, which rewrites what that gives. */
 cube_status cube__put_in_rounds(kernel_code *code);
 cube_status cube__extract_spirv(kernel_code *code, const cube_module *module, const char *function);

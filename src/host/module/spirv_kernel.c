@@ -20,8 +20,8 @@ enum { SUBGROUP_SIZE = 35, SUBGROUP_SCOPE = 3, VERSION_1_1 = 0x10100 };
 typedef struct selection {
     spirv file;
     const uint32_t *entry;
-    uint32_t stop, meet; /* the ids of cube__stop_if_alone and cube__meet */
-    bool *kept;          /* for each id */
+    uint32_t stop_if_alone, stop_anyway, meet; /* the ids of those cube__ functions */
+    bool *kept;                                /* for each id */
     uint32_t *pending, pending_count;
     uint32_t *new_labels; /* for a block that is cut in two */
     uint32_t needs, abs_count;
@@ -29,7 +29,8 @@ typedef struct selection {
 } selection;
 
 static void keep(selection *self, uint32_t id) {
-    if (id >= self->file.bound || self->kept[id] || id == self->stop)
+    if (id >= self->file.bound || self->kept[id] || id == self->stop_if_alone ||
+        id == self->stop_anyway)
         return;
     self->kept[id] = true;
     if (self->file.defined[id])
@@ -80,7 +81,13 @@ static void keep_kernel(selection *self, bool in_rounds) {
 }
 
 static bool is_stop(const selection *self, const uint32_t *instruction) {
-    return op_of(instruction) == OP_CALL && word_of(instruction, 3) == self->stop;
+    return op_of(instruction) == OP_CALL && (word_of(instruction, 3) == self->stop_if_alone ||
+                                             word_of(instruction, 3) == self->stop_anyway);
+}
+
+static bool becomes_return(const selection *self, const uint32_t *function, const uint32_t *call) {
+    return is_stop(self, call) && op_of(named_by(&self->file, function, 1)) == OP_TYPE_VOID &&
+           (!self->meets || word_of(call, 3) == self->stop_anyway);
 }
 
 static bool is_kept(const selection *self, uint32_t id) {
@@ -97,16 +104,15 @@ static void write_abs(FILE *to, selection *self, const uint32_t *call) {
 
 /* A call that becomes a return gives its id to the block after it, which nothing reaches. */
 static void write_function(FILE *to, selection *self, const uint32_t *first) {
-    const bool returns = !self->meets && op_of(named_by(&self->file, first, 1)) == OP_TYPE_VOID;
     const uint32_t *end = first;
     for (uint32_t label = 0; op_of(end) != OP_FUNCTION_END; end += length_of(end)) {
         label = op_of(end) == OP_LABEL ? word_of(end, 1) : label;
-        if (returns && is_stop(self, end) && is_kept(self, label))
+        if (becomes_return(self, first, end) && is_kept(self, label))
             self->new_labels[label] = word_of(end, 2);
     }
     for (const uint32_t *each = first; each <= end; each += length_of(each)) {
         const uint32_t op = op_of(each);
-        if (returns && is_stop(self, each))
+        if (becomes_return(self, first, each))
             (void)fwrite((uint32_t[]){1 << 16 | OP_RETURN, 2 << 16 | OP_LABEL, word_of(each, 2)},
                          sizeof *each, 3, to);
         if (is_abs(each))
@@ -171,7 +177,9 @@ static cube_status select_kernel(kernel_code *code, selection *self, const char 
         if (op_of(each) == OP_ENTRY_POINT && strcmp(text_of(each, 3), function) == 0)
             self->entry = each;
         if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__stop_if_alone") == 0)
-            self->stop = word_of(each, 1);
+            self->stop_if_alone = word_of(each, 1);
+        if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__stop_anyway") == 0)
+            self->stop_anyway = word_of(each, 1);
         if (op_of(each) == OP_NAME && strcmp(text_of(each, 2), "cube__meet") == 0)
             self->meet = word_of(each, 1);
     }

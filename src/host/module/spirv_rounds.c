@@ -421,6 +421,12 @@ static cube_status rewrite(rounds *self, kernel_code *code) {
     find_stretches(self);
     cut_loops(self);
     find_waiting_values(self);
+    EACH_IN_KERNEL(each) {
+        const uint32_t *type = named_by(&self->file, each, 1);
+        if (op_of(each) == OP_VARIABLE || value_waits(self, each))
+            code->unit_bytes += cube__spirv_size(
+                &self->file, op_of(each) == OP_VARIABLE ? named_by(&self->file, type, 3) : type);
+    }
     write_module(self);
     return fclose(self->to) == 0 ? CUBE_OK : cube__out_of_memory();
 }

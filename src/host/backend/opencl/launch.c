@@ -4,6 +4,17 @@
 #include "../../launch/launch.h"
 #include "device.h"
 
+/* PoCL keeps the variables of all a cube's units on the stack of one thread. */
+static size_t units_on_a_stack(size_t unit_bytes) {
+    pthread_attr_t usual;
+    size_t bytes = 0;
+    if (!unit_bytes || pthread_attr_init(&usual) != 0)
+        return MAX_UNITS;
+    (void)pthread_attr_getstacksize(&usual, &bytes);
+    (void)pthread_attr_destroy(&usual);
+    return bytes / 8 * 7 / unit_bytes;
+}
+
 static cube_status load(const cube_client *client, const kernel_code *code, loaded_kernel *loaded) {
     const opencl_device *device = client->device;
     size_t units = 0;
@@ -14,6 +25,8 @@ static cube_status load(const cube_client *client, const kernel_code *code, load
     (void)cube__cl.clGetKernelWorkGroupInfo(loaded->handle, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
                                             sizeof loaded->static_shared, &loaded->static_shared,
                                             NULL);
+    if (units > units_on_a_stack(code->unit_bytes))
+        units = units_on_a_stack(code->unit_bytes);
     /* NVIDIA's driver says 256 of every kernel. */
     loaded->max_units = device->takes_ptx || units > MAX_UNITS ? MAX_UNITS : (uint32_t)units;
     loaded->pool.likely = code->pool_bytes;
@@ -73,7 +86,8 @@ cube_status cube__opencl_launch(cube_client *client, launch_plan *plan) {
     const cube__portable_head head = {(uintptr_t)plan->kernel, (uint32_t)plan->shared_bytes,
                                       (uint32_t)loaded->pool.likely, device->launches + 1};
     if (row[0] > loaded->max_units)
-        return FAIL(CUBE_ERROR_LIMIT, "a cube has %zu units, but %s allows this kernel %u", row[0],
+        return FAIL(CUBE_ERROR_LIMIT,
+                    "a cube has %zu units, but %s has room for the variables of %u", row[0],
                     client->info.device, loaded->max_units);
     if (dynamic_bytes + loaded->static_shared > client->info.max_shared_bytes)
         return FAIL(CUBE_ERROR_LIMIT,

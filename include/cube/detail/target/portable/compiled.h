@@ -36,6 +36,7 @@ CUBE__DEVICE void cube__begin_kernel(Block &block, char *state, CUBE__LOCAL uint
     cube__now.kernel = head.kernel;
     cube__now.launch = head.launch;
     cube__now.given = head.given;
+    cube__now.faults = 0;
     if constexpr (tiled)
         block.cube__allowed.room = head.room;
     if constexpr (x > 0) {

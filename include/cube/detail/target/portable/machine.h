@@ -55,8 +55,9 @@ __device__ void __spirv_ControlBarrier(int, int, int);
 __device__ void __spirv_MemoryBarrier(int, int);
 __device__ unsigned __spirv_GroupNonUniformShuffle(int, unsigned, unsigned);
 
-/* libcube makes a call of this a return, in a kernel whose units never meet. */
+/* libcube makes a call of these a return; of the first, only in a kernel whose units never meet. */
 extern "C" __device__ __attribute__((nothrow)) void cube__stop_if_alone(void);
+extern "C" __device__ __attribute__((nothrow)) void cube__stop_anyway(void);
 
 /* SPIR-V's scopes, and sequential consistency for shared and global memory. */
 enum { CUBE__DEVICE_SCOPE = 1, CUBE__CUBE_SCOPE, CUBE__PLANE_SCOPE, CUBE__ALL_MEMORY = 0x310 };
@@ -81,7 +82,11 @@ enum { CUBE__DEVICE_SCOPE = 1, CUBE__CUBE_SCOPE, CUBE__PLANE_SCOPE, CUBE__ALL_ME
 #define CUBE__FENCE_DEVICE() __spirv_MemoryBarrier(CUBE__DEVICE_SCOPE, CUBE__ALL_MEMORY)
 /* On a CPU each shuffle is two barriers, which are slow to build. */
 #define CUBE__PLANE_LOOP CUBE__KEEP_LOOP
-#define CUBE__STOP cube__stop_if_alone
+/* A unit that goes on may be in a loop that only its fault would end. */
+#define CUBE__STOP() \
+    cube__stop_if_alone(); \
+    if (++*(volatile uint32_t *)&cube__now.faults >> 20) \
+    cube__stop_anyway()
 #define CUBE__BOUNDS(units, resident)
 
 #endif

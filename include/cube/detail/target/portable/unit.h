@@ -50,7 +50,7 @@ static __shared__ struct {
     CUBE__GLOBAL cube__portable_state *state;
     CUBE__LOCAL char *memory;
     uint64_t kernel, launch;
-    uint32_t given;
+    uint32_t given, faults;
     cube__pool pool;
 } cube__now;
 
