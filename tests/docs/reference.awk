@@ -7,7 +7,7 @@
 BEGIN {
     # Words that look like public names: variables of the environment, and parts of messages.
     collect("CUBE_DEVICE CUBE_THREADS CUBE_SEED CUBE_SIMD CUBE_SYNC CUBE_PROFILE CUBE_COMM_CHECKED " \
-            "CUBE_CACHE_MB CUBE_PORTABLE CUBE_OPENCL cube_deny_checks_but_a_bounds_check_is_left", known)
+            "CUBE_CACHE_MB CUBE_PORTABLE CUBE_OPENCL cube_target_kernels cube_deny_checks_but_a_bounds_check_is_left", known)
 }
 
 # Notes the public names in a text as set[NAME] = the current file. A prefix such as cube_block_ is none.

@@ -101,6 +101,7 @@ cube_status cube__make_request(compile_request *request, const char *source, con
     request->options = options = options ? options : &defaults;
     request->read = NULL;
     request->files = NULL;
+    request->of_driver = false;
     request->own_folder[0] = '\0';
     request->folder_count = 0;
     if (!source && !path)

@@ -13,7 +13,7 @@ enum { RETURNS = 1, PARTS, SPINS };
 
 cube_kernel(takes_a_liberty, cube_scalar(u32, liberty), cube_out(u32, gate), cube_out(u32, y)) {
     u32 value = 1;
-    if (liberty == RETURNS && UNIT_POS >= 40)
+    if (liberty == RETURNS && UNIT_POS >= 32)
         return;  // fault
     cube_sync(); // fault
     if (liberty != PARTS || PLANE_POS == 1)
