@@ -44,9 +44,10 @@ $(eval $(call opencl_suite,opencl-all,))
 OPENCL_SUITE := $(if $(OPENCL_ARCH),$(call suite_of,opencl))
 WHOLE_OPENCL_SUITE := $(if $(OPENCL_ARCH),$(call suite_of,opencl-all))
 
-# The tests hide the user's cache. With specialisation, PoCL builds a kernel for each size of cube.
+# The tests hide the user's cache. With specialisation, PoCL builds a kernel for each size of cube. Its
+# shared memory would else be the CPU's second cache, and the library's paths follow that.
 OPENCL_CACHES = LIBRARY_CACHE='$(abspath $(BUILD))/tests/caches' POCL_CACHE_DIR='$(abspath $(BUILD))/tests/caches/pocl' \
-    POCL_WORK_GROUP_SPECIALIZATION=0
+    POCL_WORK_GROUP_SPECIALIZATION=0 POCL_CPU_LOCAL_MEM_SIZE=232448
 
 test-opencl: $(call suite_of,sim) $(OPENCL_SUITE)
 	$(call run_step,$(OPENCL_CACHES) tests/opencl/run.sh $^)

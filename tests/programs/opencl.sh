@@ -32,7 +32,7 @@ built_by_cmake() {
             -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS='-D SIX=6' &&
         cmake --build embedded && prints '^opencl:0: 2 4 6 8$' "${on_opencl[@]}" embedded/app &&
         echo '#define FACTOR 2' >'with opencl/a folder/factor.h' &&
-        cmake --build embedded && prints '^opencl:0: 4 8 12 16$' "${on_opencl[@]}" embedded/app
+        cmake --build embedded && exits 1 "${on_opencl[@]}" embedded/app && grep -x 'opencl:0: 4 8 12 16' "$scratch/out"
 }
 
 # The stand-in needs the real loader by a path, since the two have one name.

@@ -68,6 +68,7 @@ TEST(a_loan_may_end_during_a_capture) {
 }
 
 TEST(a_client_waits_for_another_stream) {
+    SKIP_UNLESS(!ON_OPENCL, "it has no CUDA stream; cube_after orders its clients");
     const cube_tensor y = zeros(CUBE_I32, cube_shape(2));
     cube_client *other;
     cube_tensor same;

@@ -12,10 +12,12 @@ struct sim_clock {
     sim_clock *sides[2]; /* a union that has been flattened has only the first, a tree */
     uint32_t time;       /* the latest in it */
     uint32_t references;
-    uint64_t walk; /* the last that reached it */
+    uint64_t walk : 40;  /* the last that reached it */
+    uint64_t block : 24; /* the number of the one that holds it */
 };
 
 #define UNION UINT64_MAX
+#define LAST_WALK ((1ULL << 40) - 1)
 
 /* A cheap merge follows a few paths from the root to a leaf. */
 enum { BLOCK_NODES = 1024, CHEAP_MERGE_STEPS = 128, GLANCE_STEPS = 16 };
@@ -50,6 +52,8 @@ static sim_clock *make(clock_pool *pool, sim_clock contents) {
         if (!block)
             return NULL;
         block->next = pool->blocks;
+        for (size_t i = 0; block->next && i < BLOCK_NODES; i++)
+            block->nodes[i].block = block->next->nodes[0].block + 1;
         pool->blocks = block;
         for (size_t i = 0; i + 1 < BLOCK_NODES; i++)
             block->nodes[i].next_spare = &block->nodes[i + 1];
@@ -59,6 +63,7 @@ static sim_clock *make(clock_pool *pool, sim_clock contents) {
     pool->spare = node->next_spare;
     drop(pool, node->sides[0]);
     drop(pool, node->sides[1]);
+    contents.block = node->block;
     *node = contents;
     node->references = 1;
     return node;
@@ -73,7 +78,7 @@ static sim_clock *make_pair(clock_pool *pool, uint64_t prefix, uint64_t bit,
         return NULL;
     }
     const uint32_t time = sides[sides[1]->time > sides[0]->time]->time;
-    return make(pool, (sim_clock){{prefix}, bit, {sides[0], sides[1]}, time, 0, 0});
+    return make(pool, (sim_clock){{prefix}, bit, {sides[0], sides[1]}, time, 0, 0, 0});
 }
 
 static bool is_union(const sim_clock *node) {
@@ -94,9 +99,10 @@ uint32_t cube__clock_time(const sim_clock *tree, uint64_t agent) {
     return tree->prefix == agent ? tree->time : 0;
 }
 
-/* Every merge picks the same one of two equal trees, so that clocks come to share their parts. */
+/* Every merge picks the same one of two equal trees, so that clocks come to share their parts.
+ * The choice does not depend on where the heap put the blocks, so a run's cost repeats. */
 static sim_clock *either(sim_clock *a, sim_clock *b) {
-    return (uintptr_t)a < (uintptr_t)b ? a : b;
+    return (a->block == b->block ? a < b : a->block < b->block) ? a : b;
 }
 
 /* A branch like `a` with these sides, whose references it takes. It is `a` or `b` if it can be. */
@@ -143,7 +149,7 @@ static sim_clock *merge(clock_pool *pool, sim_clock *whole, sim_clock *part) {
         return NULL;
     sim_clock *merged = whole->bit < part->bit ? merge_wider(pool, part, whole, false)
                                                : merge_wider(pool, whole, part, true);
-    part->walk = pool->walk;
+    part->walk = pool->walk & LAST_WALK;
     return merged;
 }
 
@@ -188,7 +194,7 @@ static void reach(clock_pool *pool, sim_clock *node) {
     if (!node || node->time <= pool->search.after || node->walk == pool->walk)
         return;
     if (is_union(node))
-        node->walk = pool->walk;
+        node->walk = pool->walk & LAST_WALK;
     if (pool->search.count == pool->search.capacity) {
         const size_t capacity = 2 * pool->search.capacity + 64;
         sim_clock **grown = realloc(pool->search.found, capacity * sizeof(sim_clock *));
