@@ -42,6 +42,8 @@ TEST(a_loan_outlives_its_tensor_and_its_client) {
     OK(SET_LATE(lender, lent));
     OK(cube_lend(lender, &first, lent, cube_stream(client)));
     OK(cube_lend(lender, &second, cube_slice(lent, 0, 0, 1), cube_stream(client)));
+    if (ON_OPENCL)
+        OK(cube_after(client, lender));
     OK(cube_wrap(client, &seen, CUBE_I32, cube_shape(1), NULL, address_of(lender, lent)));
     EXPECT(seen, 1);
     OK(cube_free(lender, lent));
