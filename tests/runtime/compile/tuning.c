@@ -1,12 +1,14 @@
 /* Tuning a module's kernel, and a space of configs. */
 #include "compiling.h"
 
-/* The constant is how long it dawdles. 0 does not compile. */
+/* The constant is how long it dawdles, which must dwarf a wait on a busy machine. 0 does not
+ * compile. */
 static const char source[] =
     "#include <cube/cube.h>\n#define CUBE_CONFIGS (20000), (1)\n#include CUBE_GENERIC_BEGIN\n"
     "#if cube_const(0) == 0\n#error no zero\n#endif\n"
+    "#ifdef CUBE_SIM\n#define TIMES 1\n#else\n#define TIMES 200\n#endif\n"
     "cube_kernel(dawdle, cube_out(u32, y), cube_cpu_simd(CUBE_SIMD_PORTABLE)) {\n"
-    "    for (int i = 0; i < cube_const(0); i++)\n"
+    "    for (int i = 0; i < TIMES * cube_const(0); i++)\n"
     "        cube_atomic_max(y, 0, 7u);\n}\n"
     "#include CUBE_GENERIC_END\n";
 
