@@ -14,10 +14,17 @@ enum {
     ROWS
 };
 
+/* On a busy machine, a wait for an OpenCL driver's threads takes milliseconds. */
+#ifdef CUBE__PORTABLE
+#define WASTED_STEPS 1000000
+#else
+#define WASTED_STEPS 50000
+#endif
+
 /* Xorshift never reaches 0, which no compiler knows. */
 cube_fn void waste_time(void) {
     u32 bits = UNIT_POS + 1;
-    for (int step = 0; step < 50000; step++) {
+    for (int step = 0; step < WASTED_STEPS; step++) {
         bits ^= bits << 13;
         bits ^= bits >> 17;
         bits ^= bits << 5;
